@@ -1,0 +1,99 @@
+//! What the analysis is given: packages, a way to read their files, and options.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use ra_ap_syntax::Edition;
+
+use crate::Rule;
+
+/// The members of a cargo workspace.
+#[derive(Clone, Debug, Default)]
+pub struct Workspace {
+    /// Every member, selected or not, because families cross crates.
+    pub packages: Vec<Package>,
+}
+
+/// An index into [`Workspace::packages`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct PackageId(pub usize);
+
+/// One member of the workspace.
+#[derive(Clone, Debug)]
+pub struct Package {
+    /// The name in its manifest.
+    pub name: String,
+    /// The path of its `Cargo.toml`.
+    pub manifest: PathBuf,
+    /// Whether findings are wanted from it.
+    pub selected: bool,
+    /// Its `rust-version`, if it states one.
+    pub rust_version: Option<RustVersion>,
+    /// Its library, binaries, examples, tests, benches and build script.
+    pub targets: Vec<Target>,
+    /// Its dependencies of every kind, optional ones included.
+    pub dependencies: Vec<Dependency>,
+}
+
+/// A stable Rust release, `1.minor`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RustVersion {
+    /// The 65 of 1.65.
+    pub minor: u64,
+}
+
+/// A crate that a package may name.
+#[derive(Clone, Debug)]
+pub struct Dependency {
+    /// The name that source code uses for it.
+    pub crate_name: String,
+    /// The member that provides it, if one does.
+    pub member: Option<PackageId>,
+}
+
+/// One crate of a package.
+#[derive(Clone, Debug)]
+pub struct Target {
+    /// Cargo's name for it.
+    pub name: String,
+    /// What it is built as.
+    pub kind: TargetKind,
+    /// The path of its root file.
+    pub root: PathBuf,
+    /// The edition that it is written in.
+    pub edition: Edition,
+}
+
+/// What a target is built as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TargetKind {
+    /// A library of any crate type but `proc-macro`.
+    Lib,
+    /// A procedural macro.
+    ProcMacro,
+    /// A binary.
+    Bin,
+    /// An example.
+    Example,
+    /// An integration test.
+    Test,
+    /// A benchmark.
+    Bench,
+    /// A build script.
+    BuildScript,
+}
+
+/// The analysis does no I/O of its own: it asks for each file that a `mod` tree names.
+pub trait Files: Sync {
+    /// Returns the file's text as saved, with any BOM and CRLF.
+    fn read(&self, path: &Path) -> io::Result<String>;
+}
+
+/// What to look for.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The rules to run. A speculative rule that is listed here reports every site that it finds.
+    pub rules: Vec<Rule>,
+    /// Whether nothing outside the workspace uses its crates, so that public types may change.
+    pub closed_world: bool,
+}

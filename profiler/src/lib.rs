@@ -1,0 +1,1 @@
+//! Counts a workload's allocations and maps them to source lines.

@@ -1,0 +1,1 @@
+//! Writes alloctune's diagnostics for terminals, editors and CI.

@@ -1,0 +1,1 @@
+//! Turns a set of alloctune's fixes into new file contents.

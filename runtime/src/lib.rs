@@ -1,0 +1,1 @@
+//! Pooled pointers, fused allocations and stack objects.

@@ -1,0 +1,1 @@
+//! Proves, tests and measures alloctune's fixes in a scratch copy.
