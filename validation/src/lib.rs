@@ -4,7 +4,9 @@ pub mod cargo;
 mod error;
 pub mod process;
 mod project;
+mod rustfmt;
 pub mod workload;
 
 pub use error::Error;
 pub use project::{Disk, Project, Selection};
+pub use rustfmt::Rustfmt;

@@ -64,16 +64,17 @@ impl Pruned {
             cuts.extend([braces.start..last_alive.start, last_alive.end..braces.end]);
             return;
         }
-        for branch in dead {
+        let branches = dead.iter().map(|branch| {
             let Range { start, end } = range(branch.syntax());
             let mut following = branch.syntax().siblings_with_tokens(Direction::Next).skip(1);
-            let comma = following.find(|part| !part.kind().is_trivia()).filter(|part| part.kind() == T![,]);
-            cuts.push(match comma {
-                Some(comma) => with_margin(text, start..comma.text_range().end().into()),
-                None if has_comments => with_margin(text, start..end),
+            match following.find(|part| !part.kind().is_trivia()).filter(|part| part.kind() == T![,]) {
+                Some(comma) => start..past_spaces(text, comma.text_range().end().into()),
+                None if has_comments => start..end,
                 None => last_alive.end..end,
-            });
-        }
+            }
+        });
+        let runs = joined(branches.collect()).into_iter();
+        cuts.extend(runs.map(|run| if run.start == last_alive.end { run } else { with_margin(text, run) }));
     }
 
     /// Where a whole paragraph of lines goes and nothing is `added` in its place, removes the blank line after it.
@@ -101,8 +102,12 @@ fn with_margin(text: &str, cut: Range<usize>) -> Range<usize> {
     match (indentation(text, cut.start), next_line(text, cut.end)) {
         (Some(indent), Some(next)) => cut.start - indent.len()..next,
         (None, Some(_)) => text[..cut.start].trim_end_matches([' ', '\t']).len()..cut.end,
-        (_, None) => cut.start..text.len() - text[cut.end..].trim_start_matches([' ', '\t']).len(),
+        (_, None) => cut.start..past_spaces(text, cut.end),
     }
+}
+
+fn past_spaces(text: &str, offset: usize) -> usize {
+    text.len() - text[offset..].trim_start_matches([' ', '\t']).len()
 }
 
 /// Joins the ranges that overlap or touch.

@@ -1,0 +1,7 @@
+//! Renders candidates over workspaces that are held in memory.
+
+mod composition;
+mod fixture;
+mod formatting;
+mod imports;
+mod manifests;
