@@ -16,7 +16,7 @@ use std::path::PathBuf;
 pub use claims::Claims;
 pub use project::{Project, ScratchCrate};
 pub use rendering::{AddedDependency, Formatter, Rendering};
-pub use vendor::{RUNTIME_FOLDER, is_vendored_runtime};
+pub use vendor::{RUNTIME_FOLDER, is_vendored_runtime, runtime_exporting};
 
 /// Why a set of candidates could not be rendered. Candidates are named by their index in the set.
 #[derive(Debug, thiserror::Error)]

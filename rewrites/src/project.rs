@@ -137,7 +137,12 @@ impl<'a> Draft<'a> {
             }
         }
         if !runtime_users.is_empty() {
-            self.rendering.files.extend(vendor::files(self.project, candidates, runtime_users)?);
+            self.rendering.files.extend(vendor::files(
+                self.project.root,
+                self.project.files,
+                candidates,
+                runtime_users,
+            )?);
         }
         Ok(())
     }

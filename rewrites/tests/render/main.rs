@@ -5,3 +5,4 @@ mod fixture;
 mod formatting;
 mod imports;
 mod manifests;
+mod vendoring;
