@@ -4,7 +4,7 @@ use super::raw::{Allocation, Emplace};
 use crate::pool;
 use core::alloc::Layout;
 use core::marker::PhantomData;
-use core::mem::ManuallyDrop;
+use core::mem::{needs_drop, ManuallyDrop};
 use core::ops::{Deref, DerefMut};
 use core::panic::UnwindSafe;
 use core::pin::Pin;
@@ -21,7 +21,7 @@ use core::ptr::{self, NonNull};
 /// ```
 #[repr(transparent)]
 pub struct Box<T: ?Sized> {
-    value: NonNull<T>,
+    slot: Slot<T>,
     owns: PhantomData<T>,
 }
 
@@ -40,7 +40,7 @@ impl<T> Box<T> {
         let slot = pool::allocate(Layout::new::<T>()).cast::<T>();
         // SAFETY: the slot is new, and has the layout of `T`.
         unsafe { slot.as_ptr().write(value) };
-        Box { value: slot, owns: PhantomData }
+        Box { slot: Slot(slot), owns: PhantomData }
     }
 
     /// Moves `value` into a slot, and pins it there.
@@ -53,10 +53,13 @@ impl<T> Box<T> {
     /// Moves the value out and frees the slot, as `*boxed` does for std's `Box`.
     #[inline]
     pub fn into_inner(boxed: Self) -> T {
-        let boxed = ManuallyDrop::new(boxed);
-        let _vacated = Vacated(&*boxed);
-        // SAFETY: the box is never dropped, so the value is read once.
-        unsafe { boxed.value.as_ptr().read() }
+        let slot = ManuallyDrop::new(boxed).slot.0;
+        // SAFETY: the box is never dropped, so the value is read once, and the slot freed once.
+        unsafe {
+            let value = slot.as_ptr().read();
+            free(slot);
+            value
+        }
     }
 }
 
@@ -72,7 +75,7 @@ impl<T: ?Sized> Box<T> {
     #[inline]
     #[must_use = "losing the pointer will leak memory"]
     pub fn into_raw(boxed: Self) -> *mut T {
-        ManuallyDrop::new(boxed).value.as_ptr()
+        ManuallyDrop::new(boxed).slot.0.as_ptr()
     }
 
     /// Takes back a box.
@@ -82,7 +85,7 @@ impl<T: ?Sized> Box<T> {
     #[inline]
     pub unsafe fn from_raw(raw: *mut T) -> Self {
         // SAFETY: a box's pointer is not null.
-        Box { value: unsafe { NonNull::new_unchecked(raw) }, owns: PhantomData }
+        Box { slot: Slot(unsafe { NonNull::new_unchecked(raw) }), owns: PhantomData }
     }
 
     /// Keeps the value for the rest of the program.
@@ -97,7 +100,7 @@ impl<T: ?Sized> Box<T> {
     pub(crate) fn rehouse<P: Emplace<T>>(boxed: Self) -> P {
         // SAFETY: the original is freed without being dropped.
         let moved = unsafe { P::moved_from(&boxed) };
-        drop(Vacated(&*ManuallyDrop::new(boxed)));
+        drop(Slot(ManuallyDrop::new(boxed).slot.0));
         moved
     }
 }
@@ -118,24 +121,49 @@ unsafe impl<T: ?Sized> Emplace<T> for Box<T> {
     }
 }
 
-/// Frees the slot of a box that is never used again, once its value is gone.
-struct Vacated<'a, T: ?Sized>(&'a Box<T>);
+/// Frees a box's slot. As a field it is dropped after the value, even if that panics.
+#[repr(transparent)]
+struct Slot<T: ?Sized>(NonNull<T>);
 
-impl<T: ?Sized> Drop for Vacated<'_, T> {
+impl<T: ?Sized> Drop for Slot<T> {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: the slot was allocated with the value's layout, which only depends on its type and metadata.
-        unsafe { pool::free(self.0.value.cast(), Layout::for_value(self.0.value.as_ref())) }
+        // SAFETY: the box is not used again.
+        unsafe {
+            if needs_drop::<T>() {
+                free_out_of_line(self.0)
+            } else {
+                free(self.0)
+            }
+        }
     }
+}
+
+/// # Safety
+/// `value` is the pointer of a box that is not used again.
+#[inline]
+unsafe fn free<T: ?Sized>(value: NonNull<T>) {
+    // SAFETY: the slot was allocated with the value's layout, which only depends on its type and metadata.
+    unsafe { pool::free(value.cast(), Layout::for_value(value.as_ref())) }
+}
+
+/// Keeps drop glue, which may be recursive, as small in code and in stack as it is with std's `Box`.
+///
+/// # Safety
+/// As for [`free`].
+#[inline(never)]
+#[allow(improper_ctypes_definitions)] // Only Rust calls it. The ABI says that it cannot unwind.
+unsafe extern "C" fn free_out_of_line<T: ?Sized>(value: NonNull<T>) {
+    // SAFETY: by the caller's promise.
+    unsafe { free(value) }
 }
 
 impl<T: ?Sized> Drop for Box<T> {
     // Always inlined, so that a debug build spends no extra frame on each link of a list.
     #[inline(always)]
     fn drop(&mut self) {
-        let vacated = Vacated(self);
-        // SAFETY: the box owns the value. The slot is freed afterwards, even if this panics.
-        unsafe { ptr::drop_in_place(vacated.0.value.as_ptr()) }
+        // SAFETY: the box owns the value.
+        unsafe { ptr::drop_in_place(self.slot.0.as_ptr()) }
     }
 }
 
@@ -157,7 +185,7 @@ impl<T: ?Sized> Deref for Box<T> {
     #[inline]
     fn deref(&self) -> &T {
         // SAFETY: the box owns an initialized value.
-        unsafe { self.value.as_ref() }
+        unsafe { self.slot.0.as_ref() }
     }
 }
 
@@ -165,6 +193,6 @@ impl<T: ?Sized> DerefMut for Box<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut T {
         // SAFETY: the box owns an initialized value, and is borrowed exclusively.
-        unsafe { self.value.as_mut() }
+        unsafe { self.slot.0.as_mut() }
     }
 }

@@ -1,7 +1,7 @@
 //! Conversions into and out of the pooled pointers, mostly for slices and strings.
 
 use super::raw::{cloned_slice, Emplace};
-use super::{Box, Count, Counted};
+use super::{Box, Counted, Global};
 use crate::pool;
 use alloc::borrow::Cow;
 use alloc::boxed::Box as StdBox;
@@ -14,33 +14,33 @@ use core::pin::Pin;
 /// Implements the conversions that std's `Box`, `Rc` and `Arc` have in common.
 macro_rules! conversions {
     ($pointer:ident $(, $count:ident)?) => {
-        impl<T $(, $count: Count)?> From<T> for $pointer<T $(, $count)?> {
+        impl<T $(, $count: Global)?> From<T> for $pointer<T $(, $count)?> {
             #[inline]
             fn from(value: T) -> Self {
                 Self::new(value)
             }
         }
 
-        impl<T: Default $(, $count: Count)?> Default for $pointer<T $(, $count)?> {
+        impl<T: Default $(, $count: Global)?> Default for $pointer<T $(, $count)?> {
             #[inline]
             fn default() -> Self {
                 Self::new(T::default())
             }
         }
 
-        impl<T $(, $count: Count)?> Default for $pointer<[T] $(, $count)?> {
+        impl<T $(, $count: Global)?> Default for $pointer<[T] $(, $count)?> {
             fn default() -> Self {
                 Self::from([])
             }
         }
 
-        impl<$($count: Count)?> Default for $pointer<str $(, $count)?> {
+        impl<$($count: Global)?> Default for $pointer<str $(, $count)?> {
             fn default() -> Self {
                 Self::from("")
             }
         }
 
-        impl<T, const N: usize $(, $count: Count)?> From<[T; N]> for $pointer<[T] $(, $count)?> {
+        impl<T, const N: usize $(, $count: Global)?> From<[T; N]> for $pointer<[T] $(, $count)?> {
             #[inline]
             fn from(items: [T; N]) -> Self {
                 // SAFETY: the array is never dropped.
@@ -48,13 +48,13 @@ macro_rules! conversions {
             }
         }
 
-        impl<T $(, $count: Count)?> FromIterator<T> for $pointer<[T] $(, $count)?> {
+        impl<T $(, $count: Global)?> FromIterator<T> for $pointer<[T] $(, $count)?> {
             fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
                 Vec::from_iter(items).into()
             }
         }
 
-        conversions!(@from [T: Clone, $($count: Count)?] $pointer<[T] $(, $count)?>,
+        conversions!(@from [T: Clone, $($count: Global)?] $pointer<[T] $(, $count)?>,
             items: &[T] => cloned_slice(items),
             items: &mut [T] => cloned_slice(items),
             items: Cow<'_, [T]> => match items {
@@ -63,7 +63,7 @@ macro_rules! conversions {
             }
         );
 
-        conversions!(@from [$($count: Count)?] $pointer<str $(, $count)?>,
+        conversions!(@from [$($count: Global)?] $pointer<str $(, $count)?>,
             // SAFETY: text is plain bytes.
             text: &str => unsafe { Self::moved_from(text) },
             text: &mut str => Self::from(&*text),
@@ -73,14 +73,14 @@ macro_rules! conversions {
             }
         );
 
-        impl<$($count: Count)?> From<$pointer<str $(, $count)?>> for $pointer<[u8] $(, $count)?> {
+        impl<$($count: Global)?> From<$pointer<str $(, $count)?>> for $pointer<[u8] $(, $count)?> {
             fn from(text: $pointer<str $(, $count)?>) -> Self {
                 // SAFETY: a string has the layout of its bytes.
                 unsafe { Self::from_raw($pointer::into_raw(text) as *mut [u8]) }
             }
         }
 
-        impl<T, const N: usize $(, $count: Count)?> TryFrom<$pointer<[T] $(, $count)?>> for $pointer<[T; N] $(, $count)?> {
+        impl<T, const N: usize $(, $count: Global)?> TryFrom<$pointer<[T] $(, $count)?>> for $pointer<[T; N] $(, $count)?> {
             type Error = $pointer<[T] $(, $count)?>;
 
             fn try_from(items: $pointer<[T] $(, $count)?>) -> Result<Self, Self::Error> {
@@ -228,9 +228,9 @@ impl Clone for Box<str> {
     }
 }
 
-conversions!(@from [T: ?Sized, C: Count] Counted<T, C>,
+conversions!(@from [T: ?Sized, C: Global] Counted<T, C>,
     boxed: StdBox<T> => moved_from_std(boxed),
     boxed: Box<T> => Box::rehouse(boxed)
 );
-conversions!(@from [T, C: Count] Counted<[T], C>, items: Vec<T> => moved_from_vec(items));
-conversions!(@from [C: Count] Counted<str, C>, text: String => text.as_str().into());
+conversions!(@from [T, C: Global] Counted<[T], C>, items: Vec<T> => moved_from_vec(items));
+conversions!(@from [C: Global] Counted<str, C>, text: String => text.as_str().into());

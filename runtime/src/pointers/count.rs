@@ -1,11 +1,16 @@
 //! The ways to count a value's owners.
 
 use super::raw::abort;
+use core::alloc::Layout;
 use core::cell::Cell;
 use core::marker::PhantomData;
+use core::ptr::NonNull;
 
-/// How a [`Counted`](super::Counted) pointer counts: [`Local`] or [`Atomic`]. No other crate can implement it.
+/// How a [`Counted`](super::Counted) pointer counts, such as [`Local`] or [`Atomic`]. No other crate can implement it.
 pub trait Count: Protocol {}
+
+/// A [`Count`] whose slots come from the thread-safe pool, so that a pointer can be made anywhere.
+pub trait Global: Count {}
 
 /// The operations on a count. It cannot be named outside this crate.
 pub trait Protocol: Sized {
@@ -37,12 +42,23 @@ pub trait Protocol: Sized {
     fn release_slot(&self) -> bool {
         true
     }
+
+    /// Frees a slot.
+    ///
+    /// # Safety
+    /// It was allocated with that layout for a pointer with this count, and is not used again.
+    #[inline]
+    unsafe fn free(slot: NonNull<u8>, layout: Layout) {
+        // SAFETY: by the caller's promise.
+        unsafe { crate::pool::free(slot, layout) }
+    }
 }
 
 /// The count of an [`Sc`](super::Sc), which stays on one thread at a time.
 pub struct Local(Cell<usize>, PhantomData<*const ()>);
 
 impl Count for Local {}
+impl Global for Local {}
 
 impl Protocol for Local {
     #[inline]
@@ -88,10 +104,11 @@ pub struct Atomic(#[cfg(target_has_atomic = "ptr")] super::AtomicUsize);
 #[cfg(target_has_atomic = "ptr")]
 mod atomic {
     use super::super::{fence, AtomicUsize};
-    use super::{abort, Atomic, Count, Protocol};
+    use super::{abort, Atomic, Count, Global, Protocol};
     use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
     impl Count for Atomic {}
+    impl Global for Atomic {}
 
     impl Protocol for Atomic {
         const MARKS_FIRST: bool = true;

@@ -1,12 +1,11 @@
 //! The pooled, reference-counted pointers.
 
-use super::count::{Atomic, Count, Local};
+use super::count::{Atomic, Count, Global, Local};
 use super::identity;
-use super::raw::{with_address, Allocation, Emplace};
-use crate::pool;
+use super::raw::{prefixed, with_address, Allocation, Emplace};
 use core::alloc::Layout;
 use core::marker::PhantomData;
-use core::mem::{align_of, size_of, ManuallyDrop};
+use core::mem::{size_of, ManuallyDrop};
 use core::ops::Deref;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 use core::pin::Pin;
@@ -40,7 +39,7 @@ pub type AtomicSc<T> = Counted<T, Atomic>;
 #[repr(transparent)]
 pub struct Counted<T: ?Sized, C: Count> {
     /// Points at the value, plus [`MARK`] where the count asks for it. The count lies just before the value.
-    marked: NonNull<T>,
+    pub(crate) marked: NonNull<T>,
     owns: PhantomData<T>,
     counts: PhantomData<fn() -> C>,
 }
@@ -58,11 +57,10 @@ impl<T: ?Sized + RefUnwindSafe, C: Count> UnwindSafe for Counted<T, C> {}
 /// The layout of a count and a value, and the value's offset. The offset keeps the value's address even.
 #[inline]
 pub(crate) fn slot_layout<C>(value: Layout) -> (Layout, usize) {
-    let value = value.align_to(align_of::<C>()).and_then(|value| Layout::new::<C>().extend(value));
-    value.expect("capacity overflow")
+    prefixed(Layout::new::<C>(), value)
 }
 
-impl<T, C: Count> Counted<T, C> {
+impl<T, C: Global> Counted<T, C> {
     /// Moves `value` into a slot, with one owner.
     #[inline]
     pub fn new(value: T) -> Self {
@@ -81,7 +79,9 @@ impl<T, C: Count> Counted<T, C> {
         // SAFETY: the value stays in its slot until it is dropped.
         unsafe { Pin::new_unchecked(Self::new(value)) }
     }
+}
 
+impl<T, C: Count> Counted<T, C> {
     /// Moves the value out if this is its only owner, and otherwise gives the pointer back.
     #[inline]
     pub fn try_unwrap(this: Self) -> Result<T, Self> {
@@ -149,26 +149,6 @@ impl<T: ?Sized, C: Count> Counted<T, C> {
         (this.count().is_sole_owner() && this.count().weak() == 0).then(|| unsafe { &mut *this.value() })
     }
 
-    /// Lends the value mutably, after cloning it if it is shared.
-    #[inline]
-    pub fn make_mut(this: &mut Self) -> &mut T
-    where
-        T: CloneInto<C>,
-    {
-        if !this.count().is_sole_owner() {
-            *this = T::clone_into_counted(this);
-        } else if this.count().weak() != 0 {
-            // SAFETY: the only owner moves the value away from its weak references, and does not drop it.
-            unsafe {
-                let old = ManuallyDrop::new(core::mem::replace(this, Self::moved_from(&*this.value())));
-                C::decrement(old.count_ptr(), false);
-                drop(Vacated::<T, C>(old.value(), PhantomData));
-            }
-        }
-        // SAFETY: nothing else points to the value now.
-        unsafe { &mut *this.value() }
-    }
-
     /// Gives up the pointer but not its share. Only [`Counted::from_raw`] can take it back, not std's `Rc`.
     #[inline]
     #[must_use = "losing the pointer will leak memory"]
@@ -208,7 +188,7 @@ impl<T: ?Sized, C: Count> Counted<T, C> {
     }
 
     #[inline]
-    fn count(&self) -> &C {
+    pub(super) fn count(&self) -> &C {
         // SAFETY: an owner keeps the slot alive.
         unsafe { &*self.count_ptr() }
     }
@@ -238,14 +218,14 @@ impl<T: ?Sized, C: Count> Drop for Vacated<T, C> {
         unsafe {
             if (*count_of::<T, C>(self.0)).release_slot() {
                 let (layout, offset) = slot_layout::<C>(Layout::for_value(&*self.0));
-                pool::free(NonNull::new_unchecked(self.0.cast::<u8>().sub(offset)), layout);
+                C::free(NonNull::new_unchecked(self.0.cast::<u8>().sub(offset)), layout);
             }
         }
     }
 }
 
 // SAFETY: the place lies at the offset from which `Vacated` finds the allocation again.
-unsafe impl<T: ?Sized, C: Count> Emplace<T> for Counted<T, C> {
+unsafe impl<T: ?Sized, C: Global> Emplace<T> for Counted<T, C> {
     #[inline]
     fn reserve(value: Layout) -> (Allocation, *mut u8) {
         let (layout, offset) = slot_layout::<C>(value);
@@ -265,37 +245,6 @@ unsafe impl<T: ?Sized, C: Count> Emplace<T> for Counted<T, C> {
                 value
             })
         }
-    }
-}
-
-/// The values that [`Counted::make_mut`] can clone: those that are `Clone`, slices of them, and `str`.
-///
-/// # Safety
-/// The result is the only pointer to its value.
-pub unsafe trait CloneInto<C: Count> {
-    /// Clones the value into a new slot.
-    fn clone_into_counted(&self) -> Counted<Self, C>;
-}
-
-// SAFETY: the pointer is new.
-unsafe impl<T: Clone, C: Count> CloneInto<C> for T {
-    #[inline]
-    fn clone_into_counted(&self) -> Counted<T, C> {
-        Counted::new(self.clone())
-    }
-}
-
-// SAFETY: the pointer is new.
-unsafe impl<T: Clone, C: Count> CloneInto<C> for [T] {
-    fn clone_into_counted(&self) -> Counted<[T], C> {
-        self.into()
-    }
-}
-
-// SAFETY: the pointer is new.
-unsafe impl<C: Count> CloneInto<C> for str {
-    fn clone_into_counted(&self) -> Counted<str, C> {
-        self.into()
     }
 }
 

@@ -7,12 +7,13 @@ mod box_traits;
 mod boxed;
 mod convert;
 pub(crate) mod count;
-mod counted;
+pub(crate) mod counted;
 mod identity;
+mod make_mut;
 pub(crate) mod raw;
 
 pub use boxed::Box;
-pub use count::{Atomic, Count, Local};
+pub use count::{Atomic, Count, Global, Local};
 pub use counted::{AtomicSc, Counted, Sc};
 
 #[cfg(target_has_atomic = "ptr")]

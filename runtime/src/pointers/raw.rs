@@ -19,6 +19,13 @@ pub(crate) fn with_address<T: ?Sized>(mut pointer: *mut T, address: *mut u8) -> 
     pointer
 }
 
+/// The layout of a value that directly follows a prefix, and the value's offset. Any padding goes before the prefix,
+/// so that it can be found without knowing the value's alignment.
+#[inline]
+pub(crate) fn prefixed(prefix: Layout, value: Layout) -> (Layout, usize) {
+    value.align_to(prefix.align()).and_then(|value| prefix.extend(value)).expect("capacity overflow")
+}
+
 /// Memory from the pool, which is freed unless it is kept.
 pub(crate) struct Allocation {
     pub(crate) start: NonNull<u8>,

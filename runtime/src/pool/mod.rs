@@ -4,33 +4,21 @@
 //! a batch move from or to the bitmaps of 64 KiB `Page`s. Each page belongs to one `Heap`, which one thread holds at a
 //! time; other threads hand slots back through its `Inbox`.
 
-#[cfg(feature = "std")]
-mod class;
-#[cfg(feature = "std")]
-mod heap;
-#[cfg(feature = "std")]
-mod inbox;
-#[cfg(feature = "std")]
-pub(crate) mod magazine;
-#[cfg(feature = "std")]
+#![cfg_attr(not(feature = "std"), allow(dead_code))]
+
 pub(crate) mod page;
-#[cfg(feature = "std")]
 pub(crate) mod shelf;
 #[cfg(feature = "std")]
-mod spares;
-#[cfg(feature = "std")]
-mod thread;
+mod threaded;
 
 use alloc::alloc::{alloc, dealloc, handle_alloc_error, Layout};
 use core::ptr::NonNull;
-#[cfg(feature = "std")]
-use core::sync::atomic::AtomicPtr;
 
 /// Whether `layout` is empty or served by the pool. Any other memory is the global allocator's, as in std's `Box`.
 #[inline]
 pub(crate) fn serves(layout: Layout) -> bool {
     #[cfg(feature = "std")]
-    if class::Class::of(layout).is_some() {
+    if threaded::Class::of(layout).is_some() {
         return true;
     }
     layout.size() == 0
@@ -40,8 +28,8 @@ pub(crate) fn serves(layout: Layout) -> bool {
 #[inline]
 pub(crate) fn allocate(layout: Layout) -> NonNull<u8> {
     #[cfg(feature = "std")]
-    if let Some(class) = class::Class::of(layout) {
-        return thread::allocate(class);
+    if let Some(class) = threaded::Class::of(layout) {
+        return threaded::allocate(class);
     }
     allocate_unpooled(layout)
 }
@@ -53,9 +41,9 @@ pub(crate) fn allocate(layout: Layout) -> NonNull<u8> {
 #[inline]
 pub(crate) unsafe fn free(memory: NonNull<u8>, layout: Layout) {
     #[cfg(feature = "std")]
-    if let Some(class) = class::Class::of(layout) {
+    if let Some(class) = threaded::Class::of(layout) {
         // SAFETY: the same layout gave the same class when the slot was allocated.
-        return unsafe { thread::free(memory, class) };
+        return unsafe { threaded::free(memory, class) };
     }
     if layout.size() != 0 {
         // SAFETY: `allocate` took this layout from the global allocator.

@@ -50,7 +50,7 @@ pub(crate) struct Header {
     pub(crate) previous: Cell<Option<Page>>,
     pub(crate) next: Cell<Option<Page>>,
     /// One bit for each word that is not zero.
-    stocked: Cell<u64>,
+    pub(crate) stocked: Cell<u64>,
     pub(crate) words: [Cell<u64>; GROUP],
 }
 
@@ -160,7 +160,7 @@ impl Page {
     }
 
     #[inline]
-    fn note_taken(self, taken: usize, stocked: u64) -> usize {
+    pub(crate) fn note_taken(self, taken: usize, stocked: u64) -> usize {
         self.stocked.set(stocked);
         self.free.set(self.free.get() - taken as u32);
         taken

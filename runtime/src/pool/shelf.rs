@@ -1,8 +1,7 @@
 //! The pages of one slot size that are worth allocating from.
 
-use super::page::{Page, Run, Shape};
+use super::page::{Page, Run};
 use core::cell::Cell;
-use core::mem::MaybeUninit;
 
 /// A doubly linked list of pages. A page leaves when it runs out and returns once a quarter of it is free, so that a
 /// visit to a page always pays for itself. A listed page's alarm is its capacity.
@@ -38,16 +37,16 @@ impl Shelf {
         }
     }
 
-    /// Fills `room` as [`Page::take`] does. Gives at least one slot unless the shelf is empty.
+    /// Lets `take` draw slots from a page that has some, unless the shelf is empty.
     #[inline]
-    pub(crate) fn take(&self, shape: Shape, room: &mut [MaybeUninit<*mut u8>]) -> usize {
-        let Some(page) = self.first.get() else { return 0 };
-        let taken = page.take(shape, room);
+    pub(crate) fn draw<R>(&self, take: impl FnOnce(Page) -> R) -> Option<R> {
+        let page = self.first.get()?;
+        let taken = take(page);
         if page.free.get() == 0 {
             self.remove(page);
             page.alarm.set(page.capacity / 4);
         }
-        taken
+        Some(taken)
     }
 
     /// Takes back slots of one of this shelf's pages. Gives up the page if all of it is now free.

@@ -1,12 +1,12 @@
 //! The slot sizes: steps of 8 bytes up to 128, of 16 up to 256 and of 32 up to 512.
 
-use super::page::{Shape, MIN_SLOT};
+use crate::pool::page::{Shape, MIN_SLOT};
 use core::alloc::Layout;
 
 /// A slot size, as an index below [`Class::COUNT`].
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub(super) struct Class(usize);
+pub(crate) struct Class(usize);
 
 const SHAPES: [Shape; Class::COUNT] = {
     let mut shapes = [Shape::of(MIN_SLOT); Class::COUNT];
@@ -25,7 +25,7 @@ impl Class {
     /// Slots lie at multiples of their size. Steps are powers of two, so rounding a padded size up keeps it a
     /// multiple of the alignment.
     #[inline]
-    pub(super) fn of(layout: Layout) -> Option<Class> {
+    pub(crate) fn of(layout: Layout) -> Option<Class> {
         let last_byte = layout.pad_to_align().size().wrapping_sub(1);
         match last_byte {
             0..=127 => Some(Class((last_byte / 8).saturating_sub(1))),
@@ -51,6 +51,6 @@ impl Class {
     #[inline]
     pub(super) fn shape(self) -> Shape {
         // The page size is restated so that it folds into a constant.
-        Shape { page_size: super::page::PAGE_SIZE, ..SHAPES[self.0] }
+        Shape { page_size: crate::pool::page::PAGE_SIZE, ..SHAPES[self.0] }
     }
 }

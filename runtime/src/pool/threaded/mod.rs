@@ -1,12 +1,19 @@
 //! Each thread's magazines, and the slow paths that connect them to its heap.
 
-use super::class::Class;
-use super::heap::{self, Lease};
-use super::magazine::Magazine;
-use super::page::GROUP;
+mod class;
+mod heap;
+mod inbox;
+mod magazine;
+mod spares;
+
+use crate::pool::page::GROUP;
+pub(super) use class::Class;
 use core::cell::Cell;
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
+use core::sync::atomic::AtomicPtr;
+use heap::Lease;
+use magazine::Magazine;
 
 /// A slot in a magazine keeps its whole page from other sizes, so all magazines are emptied each time that the heap has
 /// grown by this many pages.

@@ -1,6 +1,6 @@
 //! A short stack of free slots: all that most allocations and frees ever touch.
 
-use super::page::GROUP;
+use crate::pool::page::GROUP;
 use alloc::alloc::{dealloc, Layout};
 use core::cell::Cell;
 use core::mem::MaybeUninit;
@@ -14,20 +14,20 @@ const BUFFER: Layout = Layout::new::<[NonNull<u8>; CAPACITY]>();
 
 /// `bottom..top` holds the slots. Without a buffer all three are null, so the magazine is both empty and full.
 /// It has no destructor, which keeps a thread-local one free of checks.
-pub(crate) struct Magazine {
+pub(super) struct Magazine {
     top: Cell<*mut NonNull<u8>>,
     bottom: Cell<*mut NonNull<u8>>,
     limit: Cell<*mut NonNull<u8>>,
 }
 
 impl Magazine {
-    pub(crate) const fn new() -> Magazine {
+    pub(super) const fn new() -> Magazine {
         let null = ptr::null_mut();
         Magazine { top: Cell::new(null), bottom: Cell::new(null), limit: Cell::new(null) }
     }
 
     #[inline]
-    pub(crate) fn pop(&self) -> Option<NonNull<u8>> {
+    pub(super) fn pop(&self) -> Option<NonNull<u8>> {
         let top = self.top.get();
         if top == self.bottom.get() {
             return None;
@@ -41,7 +41,7 @@ impl Magazine {
 
     /// Returns false if there is no room.
     #[inline]
-    pub(crate) fn push(&self, slot: NonNull<u8>) -> bool {
+    pub(super) fn push(&self, slot: NonNull<u8>) -> bool {
         let top = self.top.get();
         if top == self.limit.get() {
             return false;
@@ -57,7 +57,7 @@ impl Magazine {
     /// Runs `work` on the contents while this magazine seems to have no buffer. The work may call the global
     /// allocator, which may use pooled pointers of its own.
     #[inline]
-    pub(crate) fn detached<R>(&self, work: impl FnOnce(&mut Magazine) -> R) -> R {
+    pub(super) fn detached<R>(&self, work: impl FnOnce(&mut Magazine) -> R) -> R {
         let mut contents = Magazine::new();
         self.swap(&contents);
         let result = work(&mut contents);
@@ -77,7 +77,7 @@ impl Magazine {
     fn open(&mut self) -> bool {
         let closed = self.bottom.get().is_null();
         if closed {
-            let buffer = super::allocate_unpooled(BUFFER).as_ptr().cast::<NonNull<u8>>();
+            let buffer = crate::pool::allocate_unpooled(BUFFER).as_ptr().cast::<NonNull<u8>>();
             self.top.set(buffer);
             self.bottom.set(buffer);
             self.limit.set(buffer.wrapping_add(CAPACITY));
@@ -90,7 +90,7 @@ impl Magazine {
     /// # Safety
     /// `source` writes a slot to as many leading places as it returns.
     #[inline]
-    pub(crate) unsafe fn load(&mut self, source: impl FnOnce(&mut [MaybeUninit<*mut u8>]) -> usize) {
+    pub(super) unsafe fn load(&mut self, source: impl FnOnce(&mut [MaybeUninit<*mut u8>]) -> usize) {
         self.open();
         let bottom = self.bottom.get();
         // SAFETY: the buffer is this long, and nothing else points into it.
@@ -100,7 +100,7 @@ impl Magazine {
 
     /// Makes room in a full magazine by passing its older half to `sink`.
     #[inline]
-    pub(crate) fn spill(&mut self, sink: impl FnOnce(&[NonNull<u8>])) {
+    pub(super) fn spill(&mut self, sink: impl FnOnce(&[NonNull<u8>])) {
         if self.open() || self.top.get() != self.limit.get() {
             return;
         }
@@ -113,7 +113,7 @@ impl Magazine {
     }
 
     /// Passes every slot to `sink`, and frees the buffer.
-    pub(crate) fn close(&mut self, sink: impl FnOnce(&[NonNull<u8>])) {
+    pub(super) fn close(&mut self, sink: impl FnOnce(&[NonNull<u8>])) {
         let Magazine { top, bottom, .. } = core::mem::replace(self, Magazine::new());
         if !bottom.get().is_null() {
             // SAFETY: `bottom..top` is the initialized part of a buffer that `open` allocated.

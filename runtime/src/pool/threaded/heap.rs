@@ -2,9 +2,9 @@
 
 use super::class::Class;
 use super::inbox::{Inbox, Message};
-use super::page::{Page, Run};
-use super::shelf::Shelf;
 use super::spares::Spares;
+use crate::pool::page::{Page, Run};
+use crate::pool::shelf::Shelf;
 use alloc::boxed::Box;
 use core::cell::Cell;
 use core::mem::MaybeUninit;
@@ -82,7 +82,7 @@ impl Lease {
             // SAFETY: a spare page is aligned, large enough and unused.
             shelf.add(unsafe { Page::format(self.0.spares.take(), class.shape(), self.id(), class.index()) });
         }
-        shelf.take(class.shape(), room)
+        shelf.draw(|page| page.take(class.shape(), room)).unwrap_or(0)
     }
 
     /// Returns slots to their pages, in whichever heap.

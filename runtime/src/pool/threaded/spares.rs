@@ -1,6 +1,6 @@
 //! Empty pages, on their way from and to the global allocator.
 
-use super::page::{PAGE_SIZE, PAGE_SLACK};
+use crate::pool::page::{PAGE_SIZE, PAGE_SLACK};
 use alloc::alloc::{dealloc, Layout};
 use core::cell::Cell;
 use core::ptr::NonNull;
@@ -30,7 +30,7 @@ impl Spares {
                 self.given_back.set(self.given_back.get() - 1);
                 self.regretted.set((self.regretted.get() + 1).min(MOST_KEPT - ALWAYS_KEPT));
             }
-            super::allocate_unpooled(PAGE)
+            crate::pool::allocate_unpooled(PAGE)
         })
     }
 
