@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::Write;
 use std::time::Duration;
 
+use alloctune_validation::Observer;
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -60,5 +61,15 @@ impl Console {
         let style = style.bold();
         // With standard error gone there is no one left to tell.
         let _ = self.spinner.suspend(|| writeln!(anstream::stderr(), "{style}{label}{style:#} {message}"));
+    }
+}
+
+impl Observer for Console {
+    fn step(&self, doing: &str) {
+        Console::step(self, doing);
+    }
+
+    fn note(&self, fact: &str) {
+        Console::note(self, fact);
     }
 }

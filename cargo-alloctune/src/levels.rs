@@ -1,6 +1,10 @@
-//! How seriously each rule is taken.
+//! How seriously each rule is taken, by settings and flags.
 
-use alloctune_analysis::Rule;
+use std::collections::HashMap;
+
+use alloctune_analysis::{self as analysis, Analysis, Files, Finding, Options, PackageId, Rule, Workspace};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use serde::Deserialize;
 
 /// The rule with this name, or an error that lists the rules.
 pub fn parse_rule(name: &str) -> Result<Rule, String> {
@@ -8,4 +12,106 @@ pub fn parse_rule(name: &str) -> Result<Rule, String> {
         let known: Vec<_> = Rule::ALL.iter().map(|rule| rule.name()).collect();
         format!("there is no rule `{name}`; the rules are {}", known.join(", "))
     })
+}
+
+/// What a finding leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Allow,
+    Warn,
+    Deny,
+}
+
+/// The rules that a flag or setting is about.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(try_from = "String")]
+pub enum Scope {
+    /// `all`. It turns on no speculative rule.
+    All,
+    One(Rule),
+}
+
+impl TryFrom<String> for Scope {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Scope, String> {
+        if name == "all" { Ok(Scope::All) } else { parse_rule(&name).map(Scope::One) }
+    }
+}
+
+/// `-A`, `-W` and `-D`, in the order given.
+#[derive(Debug)]
+pub struct LevelFlags(pub Vec<(Scope, Level)>);
+
+const FLAGS: [(&str, char, Level, &str); 3] = [
+    ("allow", 'A', Level::Allow, "Report nothing for a rule, or for `all`"),
+    ("warn", 'W', Level::Warn, "Warn about a rule's findings"),
+    ("deny", 'D', Level::Deny, "Exit with status 1 if a rule has findings"),
+];
+
+impl Args for LevelFlags {
+    fn augment_args(command: Command) -> Command {
+        command.args(FLAGS.map(|(name, short, _, help)| {
+            let flag = Arg::new(name).long(name).short(short).value_name("RULE").help(help).action(ArgAction::Append);
+            flag.value_parser(|name: &str| Scope::try_from(name.to_owned()))
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        LevelFlags::augment_args(command)
+    }
+}
+
+impl FromArgMatches for LevelFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<LevelFlags, clap::Error> {
+        let mut given = Vec::new();
+        for (name, _, level, _) in FLAGS {
+            let places = matches.indices_of(name).into_iter().flatten();
+            given.extend(places.zip(matches.get_many(name).into_iter().flatten().map(|&scope| (scope, level))));
+        }
+        given.sort_by_key(|&(place, _)| place);
+        Ok(LevelFlags(given.into_iter().map(|(_, change)| change).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        LevelFlags::from_arg_matches(matches).map(|flags| *self = flags)
+    }
+}
+
+/// The level of every rule in every selected package.
+#[derive(Debug, Default)]
+pub struct Levels(HashMap<(PackageId, Rule), Level>);
+
+impl Levels {
+    /// Applies changes in order. `speculate` says that run-time facts are at hand, so that speculative rules may speak.
+    pub fn set(&mut self, package: PackageId, changes: &[(Scope, Level)], speculate: bool) {
+        for &rule in Rule::ALL {
+            let silent = rule.is_speculative() && !speculate;
+            let level =
+                changes.iter().fold(if silent { Level::Allow } else { Level::Warn }, |level, change| match *change {
+                    (Scope::All, _) if silent && level == Level::Allow => level,
+                    (Scope::One(other), _) if other != rule => level,
+                    (_, new) => new,
+                });
+            self.0.insert((package, rule), level);
+        }
+    }
+
+    pub fn of(&self, finding: &Finding) -> Level {
+        self.0.get(&(finding.package, finding.rule)).copied().unwrap_or(Level::Allow)
+    }
+
+    /// Runs the rules that are on in any package, and keeps the findings that are wanted from theirs.
+    pub fn analyze(
+        &self,
+        workspace: &Workspace,
+        files: &dyn Files,
+        closed_world: bool,
+    ) -> Result<Analysis, analysis::Error> {
+        let is_on = |rule: &Rule| self.0.iter().any(|((_, it), &level)| it == rule && level != Level::Allow);
+        let options = Options { rules: Rule::ALL.iter().copied().filter(is_on).collect(), closed_world };
+        let mut analysis = analysis::analyze(workspace, files, &options)?;
+        analysis.findings.retain(|finding| self.of(finding) != Level::Allow);
+        Ok(analysis)
+    }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use cargo_metadata::diagnostic::DiagnosticLevel;
-use cargo_metadata::{Artifact, CompilerMessage, Message};
+use cargo_metadata::{Artifact, BuildScript, CompilerMessage, Message};
 
 use crate::Error;
 use crate::process::{self, Streams};
@@ -98,6 +98,8 @@ pub struct Build {
     pub artifacts: Vec<Artifact>,
     /// The compiler's errors and warnings.
     pub messages: Vec<CompilerMessage>,
+    /// What build scripts told cargo.
+    pub scripts: Vec<BuildScript>,
     /// What cargo itself said.
     pub log: String,
 }
@@ -112,6 +114,7 @@ impl Build {
             match message {
                 Message::CompilerArtifact(artifact) => build.artifacts.push(artifact),
                 Message::CompilerMessage(message) => build.messages.push(message),
+                Message::BuildScriptExecuted(script) => build.scripts.push(script),
                 _ => {}
             }
         }

@@ -35,6 +35,20 @@ pub enum Error {
         /// What is wrong with it.
         problem: String,
     },
+    /// A file that a fix changes has to be left alone.
+    #[error("{} {why}", path.display())]
+    Unwritable {
+        /// The file.
+        path: PathBuf,
+        /// A predicate such as "is read-only".
+        why: &'static str,
+    },
+    /// The fixes could not be rendered.
+    #[error(transparent)]
+    Rewrite(#[from] alloctune_rewrites::Error),
+    /// Allocations could not be counted.
+    #[error(transparent)]
+    Profiler(#[from] alloctune_profiler::Error),
     /// Cargo or rustc refused.
     #[error("{what}\n\n{}", output.trim_end())]
     Cargo {

@@ -5,11 +5,13 @@ use std::{fs, io};
 
 use alloctune_analysis as analysis;
 use alloctune_analysis::{Edition, Files, PackageId, RustVersion, TargetKind, Workspace};
+use alloctune_rewrites::is_vendored_runtime;
 use cargo_metadata::{Metadata, MetadataCommand, Package, Target};
 use toml_edit::DocumentMut;
 
 use crate::Error;
 use crate::cargo::{Cargo, Features, folder_of, output_of};
+use crate::draft::resolved;
 
 /// Cargo's package flags.
 #[derive(Clone, Debug, Default)]
@@ -47,14 +49,21 @@ impl Files for Disk {
 
 impl Project {
     /// Asks cargo for the members. It resolves no dependency and writes nothing.
-    pub fn load(cargo: Cargo, selection: &Selection, features: Features) -> Result<Project, Error> {
+    pub fn load(mut cargo: Cargo, selection: &Selection, features: Features) -> Result<Project, Error> {
+        // With no link in the root's path, a prefix tells what lies inside the workspace.
+        if let Some(manifest) = &mut cargo.manifest {
+            let absolute = std::path::absolute(&manifest).map_err(Error::file("find", manifest))?;
+            if let (Some(folder), Some(name)) = (absolute.parent(), absolute.file_name()) {
+                *manifest = resolved(folder).join(name);
+            }
+        }
         let what = "cargo cannot read the workspace";
         let json = output_of(cargo.command("metadata").args(["--format-version=1", "--no-deps"]), what)?;
         let mut metadata =
             MetadataCommand::parse(json).map_err(|it| Error::Cargo { what: what.into(), output: it.to_string() })?;
         let selected = selection.apply(&metadata)?;
         // Code that we vendored is no one's to analyze or fix.
-        metadata.packages.retain(|package| !is_vendored_runtime(package));
+        metadata.packages.retain(|package| !is_vendored_runtime(package.manifest_path.as_std_path(), &Disk));
         let patched = patched_folders(metadata.workspace_root.as_std_path())?;
         let packages = metadata.packages.iter().map(|package| analysis::Package {
             name: package.name.to_string(),
@@ -147,10 +156,6 @@ impl Selection {
         selected.retain(|id| !excluded.contains(id));
         Ok(selected)
     }
-}
-
-fn is_vendored_runtime(package: &Package) -> bool {
-    *package.name == "alloctune"
 }
 
 fn target(target: &Target) -> analysis::Target {

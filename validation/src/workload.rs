@@ -125,6 +125,8 @@ impl Resolved {
     }
 
     /// The programs that a build made for it, in a fixed order. Each takes `arguments`.
+    ///
+    /// A benchmark gets no `--bench`, with which it would run for a fixed time and not do a fixed amount of work.
     pub fn programs(&self, build: &Build, arguments: &[OsString]) -> Result<Vec<Program>, Error> {
         if !build.success {
             return Err(build.failure(&format!("the workload `{}` does not build", self.workload)));
@@ -134,11 +136,10 @@ impl Resolved {
                 Some(_) => Workload::of(&artifact.target).as_ref() == Some(&self.workload),
                 None => artifact.profile.test,
             };
-            let flag = matches!(self.workload, Workload::Bench(_)).then(|| "--bench".into());
             Some(Program {
                 name: artifact.target.name.clone(),
                 executable: artifact.executable.clone().filter(|_| wanted)?.into(),
-                arguments: arguments.iter().cloned().chain(flag).collect(),
+                arguments: arguments.to_vec(),
                 package_dir: folder_of(artifact.manifest_path.as_std_path()).to_owned(),
                 has_harness: self.workload.has_harness(),
             })

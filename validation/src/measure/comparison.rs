@@ -1,0 +1,130 @@
+//! Decides from time, allocations and peak memory whether a change pays.
+
+use alloctune_profiler::Totals;
+
+use super::statistics::Ratio;
+
+/// How much peak memory may grow.
+const PEAK_LIMIT: f64 = 1.2;
+/// About what a process holds before its first allocation. Without it, one pool page would double a small peak.
+const PROCESS_BYTES: f64 = 2.0 * 1024.0 * 1024.0;
+/// Moving code about changes time by this much, so a smaller change says nothing about a fix.
+const LAYOUT_NOISE: f64 = 0.01;
+/// The least share of allocations that is worth a change of code.
+const LEAST_SAVING: f64 = 0.002;
+
+/// A build against an earlier one.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Comparison {
+    pub(super) time: Ratio,
+    /// Before and after, unless the workload's allocations cannot be counted.
+    pub(super) heap: Option<(Totals, Totals)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Effect {
+    Gain,
+    None,
+    Loss,
+}
+
+impl Comparison {
+    pub(super) fn is_faster(&self) -> bool {
+        self.time.high < 1.0 && self.time.middle < 1.0 - LAYOUT_NOISE
+    }
+
+    fn saves_allocations(&self) -> bool {
+        self.heap.is_some_and(|(old, new)| (new.allocations as f64) < old.allocations as f64 * (1.0 - LEAST_SAVING))
+    }
+
+    /// Where time cannot tell, allocations do.
+    pub(super) fn effect(&self) -> Effect {
+        match () {
+            () if self.time.low > 1.0 && self.time.middle > 1.0 + LAYOUT_NOISE => Effect::Loss,
+            () if self.is_faster() => Effect::Gain,
+            () if self.saves_allocations() && self.time.middle < 1.0 + 2.0 * LAYOUT_NOISE => Effect::Gain,
+            () => Effect::None,
+        }
+    }
+
+    /// Whether more runs are unlikely to change the effect. Stopping early asks for more than the effect does,
+    /// because the interval is looked at after every pair.
+    pub(super) fn is_settled(&self) -> bool {
+        let Ratio { low, high, .. } = self.time;
+        low > 1.0 + LAYOUT_NOISE
+            || high < if self.saves_allocations() { 1.0 + 2.0 * LAYOUT_NOISE } else { 1.0 - LAYOUT_NOISE }
+            || (low > 1.0 - LAYOUT_NOISE && high < 1.0 + LAYOUT_NOISE)
+    }
+
+    /// "time -8.1% (-9.0% to -7.2%), allocations -31.0%".
+    pub(super) fn brief(&self) -> String {
+        let Ratio { low, middle, high } = self.time;
+        let time = format!("time {} ({} to {})", percent(middle), percent(low), percent(high));
+        match self.heap {
+            Some((old, new)) => format!("{time}, allocations {}", change(old.allocations, new.allocations)),
+            None => time,
+        }
+    }
+
+    pub(super) fn sentences(&self) -> Vec<String> {
+        let Ratio { low, middle, high } = self.time;
+        let mut lines =
+            vec![format!("CPU time: {} (95% interval {} to {}).", percent(middle), percent(low), percent(high))];
+        if let Some((old, new)) = self.heap {
+            let line = |what, old, new, unit| format!("{what}: {} ({old} to {new}{unit}).", change(old, new));
+            lines.push(line("Allocations", old.allocations, new.allocations, ""));
+            lines.push(line("Peak heap", old.peak, new.peak, " bytes"));
+        }
+        lines
+    }
+}
+
+/// The objection to a peak, if it has grown too much.
+pub(super) fn excess_peak(original: Totals, new: Totals) -> Option<String> {
+    let growth = (new.peak as f64 + PROCESS_BYTES) / (original.peak as f64 + PROCESS_BYTES);
+    (growth > PEAK_LIMIT).then(|| format!("it costs memory: peak heap {}", change(original.peak, new.peak)))
+}
+
+fn change(old: u64, new: u64) -> String {
+    percent(new as f64 / old.max(1) as f64)
+}
+
+fn percent(ratio: f64) -> String {
+    format!("{:+.1}%", (ratio - 1.0) * 100.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn effect(low: f64, high: f64, allocations: u64) -> Effect {
+        let totals = |allocations| Totals { allocations, ..Totals::default() };
+        let time = Ratio { low, middle: (low + high) / 2.0, high };
+        Comparison { time, heap: Some((totals(1000), totals(allocations))) }.effect()
+    }
+
+    #[test]
+    fn time_decides_where_it_can() {
+        assert_eq!(effect(0.96, 0.99, 1100), Effect::Gain);
+        assert_eq!(effect(1.01, 1.04, 100), Effect::Loss);
+    }
+
+    #[test]
+    fn allocations_decide_where_time_cannot() {
+        assert_eq!(effect(0.97, 1.03, 900), Effect::Gain);
+        assert_eq!(effect(0.97, 1.03, 1000), Effect::None);
+        assert_eq!(effect(0.99, 1.11, 900), Effect::None);
+    }
+
+    #[test]
+    fn a_peak_may_grow_by_a_fifth_or_by_a_few_pages() {
+        let excess = |old, new| {
+            let totals = |peak| Totals { peak, ..Totals::default() };
+            excess_peak(totals(old), totals(new)).is_some()
+        };
+        assert_eq!(
+            [excess(100 << 20, 119 << 20), excess(100 << 20, 125 << 20), excess(1000, 200_000)],
+            [false, true, false]
+        );
+    }
+}

@@ -1,0 +1,79 @@
+//! The workloads as built from one draft, and what they do when they run.
+
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+use std::{env, fs};
+
+use alloctune_profiler::{self as profiler, Detail, Recorder, Totals};
+
+use crate::cargo::Build;
+use crate::process::{self, Finished, Streams};
+use crate::workload::{Program, Resolved};
+use crate::{Draft, Error, Lab};
+
+/// Optimized executables that count their allocations when asked to, and otherwise run at full speed.
+#[derive(Debug)]
+pub(super) struct Specimen {
+    pub(super) programs: Vec<Program>,
+    /// Each program's run under the allocation counter.
+    pub(super) runs: Vec<Finished>,
+    /// `None` if nothing could be counted.
+    pub(super) heap: Option<Totals>,
+}
+
+impl Specimen {
+    /// Builds the workloads and runs each program once, within its limit.
+    pub(super) fn make(
+        lab: &Lab<'_>,
+        workloads: &[Resolved],
+        arguments: &[OsString],
+        draft: &Draft,
+        limit: Duration,
+    ) -> Result<Specimen, Error> {
+        lab.scratch.show(draft)?;
+        let mut programs = Vec::new();
+        for workload in workloads {
+            let mut command = workload.build_command(lab.project, &lab.scratch.cargo, "release");
+            profiler::instrument(&mut command, &lab.home.join("build"), Detail::Totals)?;
+            for mut program in workload.programs(&Build::run(&mut command)?, arguments)? {
+                // The next build overwrites the executable.
+                let kept = lab.scratch.temporary(&format!("{:016x}-{}", draft.identity(), programs.len()));
+                fs::copy(&program.executable, &kept).map_err(Error::file("copy", &program.executable))?;
+                program.executable = kept;
+                programs.push(program);
+            }
+        }
+        let recorder = Recorder::new()?;
+        let runs = programs.iter().map(|program| {
+            let mut command = command(lab, program);
+            recorder.attach(&mut command);
+            process::run(&mut command, Streams::Separate, Some(limit))
+        });
+        let runs = runs.collect::<Result<_, _>>()?;
+        let heap = match recorder.totals() {
+            Err(profiler::Error::NothingRecorded) => None,
+            totals => Some(totals?),
+        };
+        Ok(Specimen { programs, runs, heap })
+    }
+
+    /// Runs each program once, with nothing counted.
+    pub(super) fn run(&self, lab: &Lab<'_>, limit: Duration) -> Result<Vec<Finished>, Error> {
+        let run = |program| process::run(&mut command(lab, program), Streams::Separate, Some(limit));
+        self.programs.iter().map(run).collect()
+    }
+}
+
+/// Runs a program inside the copy, so that the files it writes are not the user's.
+pub(super) fn command(lab: &Lab<'_>, program: &Program) -> Command {
+    let mut command = program.command();
+    let here: Option<PathBuf> = env::current_dir().ok().filter(|here| here.starts_with(lab.project.root()));
+    if let Some(folder) = here.map(|here| lab.scratch.path(&here)).filter(|it| it.is_dir() && !program.has_harness) {
+        command.current_dir(folder);
+    }
+    command.arg0(&program.name);
+    command
+}

@@ -1,0 +1,226 @@
+//! The user's tests: those that passed before the fixes must pass after, unless they also fail without them.
+
+mod harness;
+
+use std::collections::BTreeSet;
+use std::process::Command;
+
+use alloctune_analysis::{PackageId, TargetKind};
+
+use self::harness::{Run, TestTarget, WHOLE_TARGET};
+use crate::cargo::Build;
+use crate::configurations::Configuration;
+use crate::lab::Unit;
+use crate::probes::Probes;
+use crate::process::Ending;
+use crate::sift::Reason;
+use crate::{Draft, Error, Fix, Lab, Stage, blame};
+
+/// How often a failed test may pass with the fixes before its failure is put down to chance.
+const RETRIES: usize = 4;
+/// How often a failed test has to pass without the fixes before they take the blame.
+const CONTROL_RUNS: usize = 8;
+
+/// The tests of the affected packages, and how they fared before any fix.
+pub(crate) struct Suite {
+    packages: Vec<PackageId>,
+    original: Draft,
+    built: BTreeSet<Unit>,
+    baselines: Vec<Baseline>,
+}
+
+struct Baseline {
+    target: TestTarget,
+    run: Run,
+    /// Tests that have failed with fixes and proved steady without them.
+    steady: BTreeSet<String>,
+}
+
+impl Suite {
+    /// Runs the tests on the user's code, and counts how often they run the code of each fix of the first stage.
+    pub(crate) fn baseline(
+        lab: &Lab<'_>,
+        primary: &Configuration,
+        first: &Stage,
+        fixes: &[Fix],
+    ) -> Result<(Suite, Vec<Option<u64>>), Error> {
+        let (packages, original) = (primary.packages.clone(), first.draft.clone());
+        let mut suite = Suite { packages, original, built: BTreeSet::new(), baselines: Vec::new() };
+        lab.observer.step("testing the code as it is");
+        let (build, probes) = suite.build_with_probes(lab, primary, first, fixes)?;
+        suite.built = lab.units(&build);
+        for target in TestTarget::of(lab, &suite.packages, &suite.built, build.success) {
+            let run = Run::of(&mut probed(lab, &probes, target.command(lab)), lab.timeout)?;
+            suite.baselines.push(Baseline { target, run, steady: BTreeSet::new() });
+        }
+        let counts = probes.counts()?;
+        suite.settle_failures(lab)?;
+        Ok((suite, counts))
+    }
+
+    /// A test that reads the source, or needs the whole stack, may have failed only for the probes.
+    fn settle_failures(&mut self, lab: &Lab<'_>) -> Result<(), Error> {
+        for Baseline { target, run, .. } in self.baselines.iter_mut().filter(|it| !it.run.ending.success()) {
+            if matches!(run.ending, Ending::Exited(_)) {
+                lab.scratch.show(&self.original)?;
+                *run = Run::of(&mut target.command(lab), lab.timeout)?;
+            }
+            if !run.ending.success() {
+                let (flag, ending) = (&target.flag, run.ending);
+                lab.observer
+                    .note(&format!("`cargo test {flag}` {ending} before any fix; only its passing tests count"));
+            }
+        }
+        self.baselines.retain(|baseline| !baseline.run.passed.is_empty());
+        Ok(())
+    }
+
+    /// Whether any test passed before the fixes.
+    pub(crate) fn has_tests(&self) -> bool {
+        self.baselines.iter().any(|baseline| baseline.run.passed.keys().any(|name| name != WHOLE_TARGET))
+    }
+
+    /// How often the tests run the code of fixes of a later stage.
+    pub(crate) fn coverage(
+        &self,
+        lab: &Lab<'_>,
+        primary: &Configuration,
+        stage: &Stage,
+        fixes: &[Fix],
+    ) -> Result<Vec<Option<u64>>, Error> {
+        lab.observer.step("finding out what the tests run");
+        let (_, probes) = self.build_with_probes(lab, primary, stage, fixes)?;
+        for baseline in &self.baselines {
+            baseline.rerun(lab, probed(lab, &probes, baseline.target.command(lab)))?;
+        }
+        probes.counts()
+    }
+
+    fn build_with_probes(
+        &self,
+        lab: &Lab<'_>,
+        primary: &Configuration,
+        stage: &Stage,
+        fixes: &[Fix],
+    ) -> Result<(Build, Probes), Error> {
+        let mut last = Build::default();
+        let probes = Probes::place(lab, stage, fixes, || {
+            let mut command = self.build_command(lab);
+            lab.scratch.cap_lints(&mut command);
+            last = Build::run(&mut command)?;
+            // An error with no place in the source, such as the linker's, is no probe's doing.
+            let errors = blame::new_errors(&primary.baseline, &last);
+            let fell_short = last.artifacts.is_empty() || errors.iter().any(|error| !error.message.spans.is_empty());
+            Ok(fell_short.then(|| last.clone()))
+        })?;
+        Ok((last, probes))
+    }
+
+    fn build_command(&self, lab: &Lab<'_>) -> Command {
+        let mut command = lab.compile("build", &self.packages, &lab.project.features_for(&self.packages));
+        let mut targets = self.packages.iter().flat_map(|id| &lab.project.workspace.packages[id.0].targets);
+        let has_library = targets.any(|target| matches!(target.kind, TargetKind::Lib | TargetKind::ProcMacro));
+        command.args(["--profile=test", "--keep-going", "--tests", "--bins"]).args(has_library.then_some("--lib"));
+        command
+    }
+
+    /// What the tests have against a draft.
+    pub(crate) fn judge(&mut self, lab: &Lab<'_>, draft: &Draft) -> Result<Option<Reason>, Error> {
+        lab.observer.step("testing the fixes");
+        let build = self.build(lab, draft)?;
+        if !self.built.is_subset(&lab.units(&build)) {
+            // The probed build had its lints capped, so it may have got further than the user's own would.
+            let before = self.build(lab, &self.original)?;
+            self.built = lab.units(&before);
+            if !self.built.is_subset(&lab.units(&build)) {
+                let errors = blame::new_errors(&before, &build);
+                let cause = errors.first().map_or("cargo failed".into(), |it| blame::headline(lab, &it.message));
+                return Ok(Some(Reason::lasting(format!("it does not build: {cause}"))));
+            }
+            self.build(lab, draft)?;
+        }
+        for index in 0..self.baselines.len() {
+            if let Some(reason) = self.judge_target(lab, draft, index)? {
+                return Ok(Some(reason));
+            }
+        }
+        Ok(None)
+    }
+
+    fn build(&self, lab: &Lab<'_>, draft: &Draft) -> Result<Build, Error> {
+        lab.scratch.show(draft)?;
+        Build::run(&mut self.build_command(lab))
+    }
+
+    fn judge_target(&mut self, lab: &Lab<'_>, draft: &Draft, index: usize) -> Result<Option<Reason>, Error> {
+        let baseline = &self.baselines[index];
+        let (mut suspects, ending) = baseline.losses(lab)?;
+        if suspects.is_disjoint(&baseline.steady) && !suspects.is_empty() {
+            let mut repeated = BTreeSet::new();
+            for _ in 0..RETRIES {
+                repeated = &baseline.losses(lab)?.0 & &suspects;
+                if repeated.iter().any(|name| name != WHOLE_TARGET) || repeated == suspects {
+                    break;
+                }
+            }
+            suspects = repeated;
+            if !suspects.is_empty() {
+                self.excuse_flaky(lab, index, &mut suspects)?;
+                self.baselines[index].steady.extend(suspects.iter().cloned());
+                if suspects.is_empty() {
+                    self.build(lab, draft)?;
+                }
+            }
+        }
+        let flag = &self.baselines[index].target.flag;
+        Ok(suspects.last().map(|name| match ending {
+            Ending::Exited(_) if name != WHOLE_TARGET => Reason::lasting(format!("the test `{name}` fails")),
+            _ => Reason::lasting(format!("`cargo test {flag}` {ending}")),
+        }))
+    }
+
+    /// Stops expecting the tests that fail without any fix.
+    fn excuse_flaky(&mut self, lab: &Lab<'_>, index: usize, suspects: &mut BTreeSet<String>) -> Result<(), Error> {
+        lab.observer.step("seeing whether a failed test also fails without the fixes");
+        self.build(lab, &self.original)?;
+        let baseline = &mut self.baselines[index];
+        for _ in 0..CONTROL_RUNS {
+            for name in baseline.losses(lab)?.0 {
+                if name != WHOLE_TARGET {
+                    lab.observer.note(&format!("the test `{name}` is flaky, so it is ignored"));
+                }
+                suspects.remove(&name);
+                baseline.run.passed.remove(&name);
+            }
+            if suspects.is_empty() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Baseline {
+    /// Runs the target as it is now in the copy.
+    fn losses(&self, lab: &Lab<'_>) -> Result<(BTreeSet<String>, Ending), Error> {
+        let run = self.rerun(lab, self.target.command(lab))?;
+        Ok((self.run.lost_in(&run).cloned().collect(), run.ending))
+    }
+
+    fn rerun(&self, lab: &Lab<'_>, mut command: Command) -> Result<Run, Error> {
+        if matches!(self.run.ending, Ending::Exited(_)) {
+            return Run::of(&mut command, lab.limit_after(self.run.elapsed));
+        }
+        // Leave out whichever test hung. Rustdoc splits its arguments at spaces, so doc tests cannot be named.
+        if self.target.flag != "--doc" {
+            command.args(["--", "--exact"]).args(self.run.passed.keys());
+        }
+        Run::of(&mut command, lab.timeout)
+    }
+}
+
+fn probed(lab: &Lab<'_>, probes: &Probes, mut command: Command) -> Command {
+    lab.scratch.cap_lints(&mut command);
+    probes.arm(&mut command);
+    command
+}
