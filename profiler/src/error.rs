@@ -1,4 +1,4 @@
-//! Why there is no profile.
+//! Why there is no profile or baseline.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -13,6 +13,16 @@ pub enum Error {
         path: PathBuf,
         /// What the system said.
         cause: io::Error,
+    },
+    /// A stored file is not what was asked for.
+    #[error("cannot use {} as a {format}: {problem}", path.display())]
+    Refused {
+        /// The file.
+        path: PathBuf,
+        /// What it should be.
+        format: &'static str,
+        /// Why it will not do.
+        problem: String,
     },
     /// The user's compiler rejects the probe.
     #[error("this toolchain cannot build the profiler's probe, which needs Rust 1.65 or later:\n{0}")]

@@ -1,0 +1,88 @@
+//! Names for functions and calls that a person recognizes, and that outlast moved lines and reformatting.
+
+const MOST_WORDS: usize = 6;
+const RECEIVER_WORDS: usize = 2;
+
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// Drops module paths and generic arguments, which differ between compilers and instances:
+/// `<alloc::vec::Vec<T> as core::clone::Clone>::clone` becomes `<Vec as Clone>::clone`.
+pub(crate) fn function_name(demangled: &str) -> String {
+    let (mut plain, mut depth) = (String::new(), 0);
+    let demangled = demangled.replace("->", " ").replace("{{closure}}", "{closure}");
+    for (at, c) in demangled.char_indices() {
+        let opens_arguments = || {
+            plain.ends_with(is_word) || plain.ends_with("::") && !demangled[at..].starts_with("<impl ")
+        };
+        match c {
+            '<' if depth > 0 || opens_arguments() => depth += 1,
+            '>' if depth > 0 => {
+                depth -= 1;
+                plain.truncate(plain.trim_end_matches("::").len());
+            }
+            // The newer mangling numbers closures: `{closure#2}`.
+            c if depth > 0 || c == '#' || c.is_ascii_digit() && plain.ends_with("{closure") => {}
+            c => plain.push(c),
+        }
+    }
+    let (mut name, mut pieces) = (String::new(), plain.split("::").peekable());
+    while let Some(piece) = pieces.next() {
+        let stem = piece.trim_end_matches(is_word);
+        let is_module = piece[stem.len()..].starts_with(|c: char| c.is_lowercase() || c == '_');
+        match pieces.peek() {
+            Some(next) if is_module && !next.starts_with('{') => name += stem,
+            Some(_) => name.extend([piece, "::"]),
+            None => name += piece,
+        }
+    }
+    name
+}
+
+/// The words of the call that starts at `byte`, after those of its receiver. Only words count, since a formatter
+/// changes white space, commas and braces.
+pub(crate) fn call_words(text: &str, byte: usize) -> String {
+    fn words(code: &str) -> impl DoubleEndedIterator<Item = &str> {
+        let lines = code.lines().filter_map(|line| line.split("//").next());
+        lines.flat_map(|line| line.split(|c| !is_word(c))).filter(|word| !word.is_empty())
+    }
+    let (before, call) = text.split_at(byte);
+    let receiver_words = if before.ends_with('.') { RECEIVER_WORDS } else { 0 };
+    let receiver = before.rsplit([';', '{', '}', '=']).next().unwrap_or("");
+    let mut found: Vec<&str> = words(receiver).rev().take(receiver_words).collect();
+    found.reverse();
+    let mut depth = 0;
+    let end = call.find(|c| {
+        depth += i32::from("([".contains(c)) - i32::from(")]".contains(c));
+        depth <= 0 && ")];,{}".contains(c)
+    });
+    found.extend(words(&call[..end.unwrap_or(call.len())]).take(MOST_WORDS));
+    found.join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_function_is_named_without_modules_or_generic_arguments() {
+        for (demangled, name) in [
+            ("<alloc::vec::Vec<T,A> as core::clone::Clone>::clone", "<Vec as Clone>::clone"),
+            ("molt::interp::Interp::eval::{{closure}}", "Interp::eval::{closure}"),
+            ("app::größe::<fn() -> u8>::{closure#12}", "größe::{closure}"),
+            ("alloc::str::<impl alloc::borrow::ToOwned for str>::to_owned", "<impl ToOwned for str>::to_owned"),
+            ("alloc::boxed::Box<T>::new", "Box::new"),
+        ] {
+            assert_eq!(function_name(demangled), name);
+        }
+    }
+
+    #[test]
+    fn a_call_keeps_its_words_when_it_is_reformatted() {
+        let words = |text: &str| call_words(text, text.find("push").unwrap());
+        assert_eq!(words("let n = 1; self.names.push(|x| f(x, 2)); other()"), "self names push x f x 2");
+        let wrapped = "let n = 1;\r\nself // why\r\n\t.names\r\n\t.push(|x| {\r\nf(\r\nx,\r\n2,\r\n)\r\n});";
+        assert_eq!(words(wrapped), "self names push x f x 2");
+    }
+}
