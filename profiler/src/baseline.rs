@@ -77,9 +77,13 @@ impl Baseline {
             unpaired.iter_mut().for_each(|(name, old)| candidates.entry(alike(name)).or_default().push(old));
             for (name, &call) in now.iter().flat_map(|(name, calls)| calls.iter().map(move |call| (name, call))) {
                 let counts = profile.calls[call].counts;
-                let fits = |old: &Totals| !same_figures || (old.allocations, old.bytes) == (counts.allocations, counts.bytes);
+                let fits =
+                    |old: &Totals| !same_figures || (old.allocations, old.bytes) == (counts.allocations, counts.bytes);
                 before[call] = before[call].or_else(|| {
-                    candidates.get_mut(&alike(name))?.iter_mut().find_map(|old| Some(old.remove(old.iter().position(fits)?)))
+                    candidates
+                        .get_mut(&alike(name))?
+                        .iter_mut()
+                        .find_map(|old| Some(old.remove(old.iter().position(fits)?)))
                 });
             }
         }

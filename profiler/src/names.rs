@@ -13,9 +13,8 @@ pub(crate) fn function_name(demangled: &str) -> String {
     let (mut plain, mut depth) = (String::new(), 0);
     let demangled = demangled.replace("->", " ").replace("{{closure}}", "{closure}");
     for (at, c) in demangled.char_indices() {
-        let opens_arguments = || {
-            plain.ends_with(is_word) || plain.ends_with("::") && !demangled[at..].starts_with("<impl ")
-        };
+        let opens_arguments =
+            || plain.ends_with(is_word) || plain.ends_with("::") && !demangled[at..].starts_with("<impl ");
         match c {
             '<' if depth > 0 || opens_arguments() => depth += 1,
             '>' if depth > 0 => {

@@ -80,7 +80,8 @@ mod tests {
 
     #[test]
     fn derives_are_generated_however_they_are_laid_out() {
-        let text = "\u{feff}#[derive(Clone)]\r\nstruct A;\n  #[cfg_attr(\n x,\n derive(Clone)\n)]\n#[inline]\nf(derive(a));";
+        let text =
+            "\u{feff}#[derive(Clone)]\r\nstruct A;\n  #[cfg_attr(\n x,\n derive(Clone)\n)]\n#[inline]\nf(derive(a));";
         assert_eq!(generated_lines(text), [1..=1, 3..=6]);
     }
 }

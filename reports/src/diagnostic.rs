@@ -54,6 +54,11 @@ impl Diagnostic {
             label => format!("{}: {label}", self.message),
         }
     }
+
+    /// The same, and then a line for each note.
+    pub(crate) fn whole_text(&self) -> String {
+        self.notes.iter().fold(self.one_line(), |text, note| text + "\n" + note)
+    }
 }
 
 /// The package and target that cargo would name in a `compiler-message`.

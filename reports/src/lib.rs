@@ -3,7 +3,13 @@
 
 mod cargo_json;
 mod diagnostic;
+pub mod figures;
+mod github;
+mod gitlab;
+mod markdown;
+pub mod page;
 mod report;
+mod sarif;
 mod source;
 mod terminal;
 

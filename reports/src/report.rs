@@ -1,8 +1,11 @@
 //! A command's whole result, and the formats that it can take.
 
+use std::collections::{BTreeMap, HashMap};
+use std::hash::Hasher;
+use std::path::Path;
 use std::str::FromStr;
 
-use crate::{Diagnostic, cargo_json, terminal};
+use crate::{Diagnostic, cargo_json, github, gitlab, markdown, sarif, terminal};
 
 /// What a command found.
 #[derive(Clone, Debug, Default)]
@@ -17,9 +20,11 @@ pub struct Report {
     pub summary: Vec<String>,
     /// The path from the repository's root to the workspace's, empty or ending in `/`. CI formats put it before names.
     pub workspace_prefix: String,
+    /// The manual page of each rule, by name, for SARIF.
+    pub rule_pages: BTreeMap<String, String>,
 }
 
-/// Rows of plain text. A column whose cells all start with a digit or a sign is set flush right.
+/// Rows of plain text. A column of numbers is set flush right.
 #[derive(Clone, Debug, Default)]
 pub struct Table {
     /// The heading of each column.
@@ -35,8 +40,9 @@ impl Table {
     }
 
     pub(crate) fn is_numeric(&self, column: usize) -> bool {
-        let numeric = |cell: &str| cell.chars().next().is_none_or(|c| c.is_ascii_digit() || "+-<".contains(c));
-        self.rows.iter().all(|row| numeric(&row[column]))
+        let numeric = |cell: &str| cell.trim_start_matches(['+', '-', '<']).starts_with(|c: char| c.is_ascii_digit());
+        let cells = || self.rows.iter().map(|row| row[column].as_str());
+        cells().any(numeric) && cells().all(|cell| numeric(cell) || cell.len() <= "new".len())
     }
 }
 
@@ -50,11 +56,19 @@ pub enum Format {
     Short,
     /// One of cargo's `compiler-message` objects on each line.
     Json,
+    /// A SARIF 2.1.0 log.
+    Sarif,
+    /// GitHub's workflow commands. The job summary is [`Format::Markdown`].
+    Github,
+    /// GitLab's Code Quality report.
+    Gitlab,
+    /// GitHub-flavoured Markdown.
+    Markdown,
 }
 
 impl Format {
     /// Every format, by name.
-    pub const ALL: &[(&str, Format)] = &[("human", Format::Human), ("short", Format::Short), ("json", Format::Json)];
+    pub const ALL: &[(&str, Format)] = &[("human", Format::Human), ("short", Format::Short), ("json", Format::Json), ("sarif", Format::Sarif), ("github", Format::Github), ("gitlab", Format::Gitlab), ("markdown", Format::Markdown)];
 }
 
 /// A name that no format has.
@@ -77,6 +91,28 @@ impl Report {
             Format::Human => terminal::human(self),
             Format::Short => terminal::short(self),
             Format::Json => cargo_json::messages(self),
+            Format::Sarif => sarif::log(self),
+            Format::Github => github::annotations(self),
+            Format::Gitlab => gitlab::code_quality(self),
+            Format::Markdown => markdown::document(self),
         }
+    }
+
+    /// A diagnostic's file from the repository's root.
+    pub(crate) fn path_of(&self, diagnostic: &Diagnostic) -> String {
+        let name = diagnostic.location.as_ref().map_or("Cargo.toml", |at| at.file.name());
+        Path::new(&self.workspace_prefix).join(name).to_string_lossy().into_owned()
+    }
+
+    /// Each diagnostic with a hash of its id that no other shares, and that is the same in every release.
+    pub(crate) fn fingerprinted(&self) -> impl Iterator<Item = (&Diagnostic, String)> {
+        let mut seen = HashMap::new();
+        self.diagnostics.iter().map(move |diagnostic| {
+            let twins = seen.entry((&diagnostic.rule, &diagnostic.id)).and_modify(|twins| *twins += 1).or_insert(0);
+            let name = format!("{}\0{}\0{}\0{twins}", self.workspace_prefix, diagnostic.rule, diagnostic.id);
+            let mut hasher = fnv::FnvHasher::default();
+            hasher.write(name.as_bytes());
+            (diagnostic, format!("{:016x}", hasher.finish()))
+        })
     }
 }
