@@ -24,7 +24,8 @@ pub(crate) fn document(report: &Report) -> String {
 
 fn table(table: &Table) -> impl Iterator<Item = String> {
     let row = |cells: &Vec<String>| cells.iter().map(|cell| format!("| {} ", inline(cell))).collect::<String>() + "|\n";
-    let rule: String = (0..table.headings.len()).map(|it| if table.is_numeric(it) { "| --: " } else { "| --- " }).collect();
+    let rule: String =
+        (0..table.headings.len()).map(|it| if table.is_numeric(it) { "| --: " } else { "| --- " }).collect();
     [format!("\n{}{rule}|\n", row(&table.headings))].into_iter().chain(table.rows.iter().map(row))
 }
 
@@ -38,7 +39,9 @@ fn entry(report: &Report, diagnostic: &Diagnostic) -> String {
         entry += &format!("\n{}:{line}\n\n{fence}rust\n{code}\n{fence}\n", escaped_start(&report.path_of(diagnostic)));
     }
     if !diagnostic.notes.is_empty() {
-        entry.extend(["\n".to_owned()].into_iter().chain(diagnostic.notes.iter().map(|it| format!("- {}\n", inline(it)))));
+        entry.extend(
+            ["\n".to_owned()].into_iter().chain(diagnostic.notes.iter().map(|it| format!("- {}\n", inline(it)))),
+        );
     }
     entry
 }

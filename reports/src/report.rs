@@ -68,7 +68,15 @@ pub enum Format {
 
 impl Format {
     /// Every format, by name.
-    pub const ALL: &[(&str, Format)] = &[("human", Format::Human), ("short", Format::Short), ("json", Format::Json), ("sarif", Format::Sarif), ("github", Format::Github), ("gitlab", Format::Gitlab), ("markdown", Format::Markdown)];
+    pub const ALL: &[(&str, Format)] = &[
+        ("human", Format::Human),
+        ("short", Format::Short),
+        ("json", Format::Json),
+        ("sarif", Format::Sarif),
+        ("github", Format::Github),
+        ("gitlab", Format::Gitlab),
+        ("markdown", Format::Markdown),
+    ];
 }
 
 /// A name that no format has.

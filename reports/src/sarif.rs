@@ -12,7 +12,8 @@ const ESCAPED_IN_URIS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').r
 
 pub(crate) fn log(report: &Report) -> String {
     let names: BTreeSet<&str> = report.diagnostics.iter().map(|diagnostic| diagnostic.rule.as_str()).collect();
-    let results = report.fingerprinted().take(MOST_RESULTS).map(|(diagnostic, print)| result(report, diagnostic, print));
+    let results =
+        report.fingerprinted().take(MOST_RESULTS).map(|(diagnostic, print)| result(report, diagnostic, print));
     let log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",

@@ -23,7 +23,9 @@ impl Flame {
     pub fn add<'a>(&mut self, own: impl IntoIterator<Item = &'a str>, foreign: Option<&'a str>, allocations: u64) {
         let mut node = self;
         node.allocations += allocations;
-        for (name, is_foreign) in own.into_iter().take(DEEPEST).map(|it| (it, false)).chain(foreign.map(|it| (it, true))) {
+        for (name, is_foreign) in
+            own.into_iter().take(DEEPEST).map(|it| (it, false)).chain(foreign.map(|it| (it, true)))
+        {
             node = node.callees.entry(name.to_owned()).or_insert_with(|| Flame { is_foreign, ..Flame::default() });
             node.allocations += allocations;
         }

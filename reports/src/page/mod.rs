@@ -101,13 +101,18 @@ impl Page {
             None => format!("<td>{}</td>", escaped(&cell.text)),
         };
         let (heat, function, cells) = (self.heat(row), escaped(&row.function), row.cells.iter().map(cell));
-        format!("<tr style=--heat:{heat:.3}><td>{place} <small>{function}</small></td>{}</tr>\n", String::from_iter(cells))
+        format!(
+            "<tr style=--heat:{heat:.3}><td>{place} <small>{function}</small></td>{}</tr>\n",
+            String::from_iter(cells)
+        )
     }
 
     /// The lines that allocate, with those around them. The file with the busiest line comes first.
     fn sources(&self) -> String {
         let mut files: Vec<(&SourceFile, BTreeMap<usize, usize>)> = Vec::new();
-        for (index, (file, line)) in self.rows.iter().enumerate().filter_map(|(at, row)| Some((at, row.place.as_ref()?))) {
+        for (index, (file, line)) in
+            self.rows.iter().enumerate().filter_map(|(at, row)| Some((at, row.place.as_ref()?)))
+        {
             match files.iter_mut().find(|(known, _)| known.name() == file.name()) {
                 Some((_, rows)) => drop(rows.insert(*line, index)),
                 None => files.push((file, [(*line, index)].into())),
@@ -126,13 +131,15 @@ impl Page {
             next = (hot + CONTEXT_LINES).min(file.line_starts().len()) + 1;
             for line in first..next {
                 let code = escaped(file.line(line));
-                html += &rows.get(&line).map_or(format!("<tr><td></td><td>{line}</td><td>{code}</td></tr>\n"), |&index| {
-                    let row = &self.rows[index];
-                    let notes: String = row.notes.iter().map(|note| format!("<small>{}</small>", prose(note))).collect();
-                    let (heat, count) = (self.heat(row), figures::count(row.allocations));
-                    let cells = format!("<td>{count}</td><td>{line}</td><td>{code}{notes}</td>");
-                    format!("<tr id=line{index} style=--heat:{heat:.3}>{cells}</tr>\n")
-                });
+                html +=
+                    &rows.get(&line).map_or(format!("<tr><td></td><td>{line}</td><td>{code}</td></tr>\n"), |&index| {
+                        let row = &self.rows[index];
+                        let notes: String =
+                            row.notes.iter().map(|note| format!("<small>{}</small>", prose(note))).collect();
+                        let (heat, count) = (self.heat(row), figures::count(row.allocations));
+                        let cells = format!("<td>{count}</td><td>{line}</td><td>{code}{notes}</td>");
+                        format!("<tr id=line{index} style=--heat:{heat:.3}>{cells}</tr>\n")
+                    });
             }
         }
         html + "</table></div>"
