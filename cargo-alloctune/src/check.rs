@@ -1,14 +1,17 @@
 //! `cargo alloctune check`: reports findings without compiling.
 
-use alloctune_reports::{self as reports, Report};
+use alloctune_reports::{self as reports, Diagnostic, Report};
 use alloctune_validation::{Disk, counted};
 use clap::Args;
 
 use crate::Outcome;
+use crate::baseline::{BaselineFlags, KnownFindings};
 use crate::cargo_flags::CargoFlags;
+use crate::console::Console;
 use crate::diagnostics::Describer;
 use crate::levels::{Level, LevelFlags};
 use crate::output::OutputFlags;
+use crate::profile::steering::{Ranked, SteeringFlags};
 use crate::settings::Settings;
 
 const EXAMPLES: &str = "\
@@ -27,35 +30,53 @@ pub struct Check {
     #[arg(long)]
     closed_world: bool,
     #[command(flatten)]
+    steering: SteeringFlags,
+    #[command(flatten)]
+    baselines: BaselineFlags,
+    #[command(flatten)]
     output: OutputFlags,
     #[command(flatten)]
     cargo: CargoFlags,
 }
 
 impl Check {
-    pub fn run(self) -> anyhow::Result<Outcome> {
+    pub fn run(self, console: &Console) -> anyhow::Result<Outcome> {
         let project = self.cargo.load()?;
         let settings = Settings::load(&project)?;
-        let levels = settings.levels(&self.levels.0, false);
+        let (profile, known) = (self.steering.load(&project)?, self.baselines.load::<KnownFindings>()?);
+        let levels = settings.levels(&self.levels.0, profile.is_some());
         let closed_world = self.closed_world || settings.get(|it| it.closed_world).unwrap_or(false);
         let analysis = levels.analyze(&project.workspace, &Disk, closed_world)?;
 
+        let named = settings.levels(&self.levels.0, false);
+        let (mut findings, cold) =
+            self.steering.rank(profile.as_ref(), &project, &analysis, |finding| named.of(finding) != Level::Allow);
+        let (now, found) = (KnownFindings::of(&analysis.findings), findings.len());
+        findings.retain(|it| !known.as_ref().is_some_and(|known| known.covers(it.finding, &now)));
+
         let mut describer = Describer::new(&project, &analysis.sources);
         let mut report = Report { command: "check", ..Report::default() };
-        for finding in &analysis.findings {
+        for Ranked { finding, label } in &findings {
             let level = if levels.of(finding) == Level::Deny { reports::Level::Error } else { reports::Level::Warning };
-            report.diagnostics.push(describer.describe(finding, level));
+            report.diagnostics.push(Diagnostic { label: label.clone(), ..describer.describe(finding, level) });
         }
-        let fixable = analysis.findings.iter().filter(|finding| finding.fixes.is_ok()).count();
-        report.summary.push(match (analysis.findings.len(), fixable) {
+        let fixable = findings.iter().filter(|it| it.finding.fixes.is_ok()).count();
+        report.summary.push(match (findings.len(), fixable) {
             (0, _) => "No findings.".to_owned(),
             (found, 0) => format!("{}, none with a fix.", counted(found, "finding", "findings")),
             (found, _) => {
                 format!("{}; `cargo alloctune fix` can try {fixable}.", counted(found, "finding", "findings"))
             }
         });
-        self.output.print(&report)?;
+        let old = found - findings.len();
+        report.summary.extend((old > 0).then(|| format!("Left out {old} that the baseline knows.")));
+        report
+            .summary
+            .extend((cold > 0).then(|| format!("Left out {cold} that the profile shows cold (see --min-share).")));
         let denied = report.diagnostics.iter().any(|diagnostic| diagnostic.level == reports::Level::Error);
-        Ok(if denied { Outcome::Denied } else { Outcome::Done })
+        let outcome = if denied { Outcome::Denied } else { Outcome::Done };
+        self.output.print(report, &project, console)?;
+        self.baselines.save(&now, outcome, console)?;
+        Ok(outcome)
     }
 }

@@ -1,9 +1,10 @@
 //! Turns findings into the diagnostics that every format is written from.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
-use alloctune_analysis::{FileId, Finding, Sources, Span};
+use alloctune_analysis::{FileId, Finding, PackageId, Sources, Span};
 use alloctune_reports::{Diagnostic, Level, Location, Origin, SourceFile};
 use alloctune_validation::Project;
 
@@ -45,21 +46,23 @@ impl<'a> Describer<'a> {
             location: Some(self.locate(finding.span)),
             label: finding.label.clone(),
             notes,
-            origin: self.origin(finding),
+            origin: origin(self.project, finding.package, &self.sources[finding.span.file].path),
         }
     }
+}
 
-    /// Names the target whose root is the file, or lies nearest to it. A library comes first among equals.
-    fn origin(&self, finding: &Finding) -> Option<Origin> {
-        let (package, file) = (self.project.package(finding.package), &self.sources[finding.span.file].path);
-        let target =
-            package.targets.iter().rev().max_by_key(|target| {
-                target.src_path.as_std_path().iter().zip(file).take_while(|(a, b)| a == b).count()
-            })?;
-        Some(Origin {
-            package_id: package.id.repr.clone(),
-            manifest_path: package.manifest_path.to_string(),
-            target: serde_json::to_value(target).ok()?,
-        })
-    }
+/// Names the target whose root is the file, or lies nearest to it. A library comes first among equals.
+pub fn origin(project: &Project, package: PackageId, file: &Path) -> Option<Origin> {
+    let package = project.package(package);
+    let target = package.targets.iter().rev().max_by_key(|target| shared_depth(target.src_path.as_std_path(), file))?;
+    Some(Origin {
+        package_id: package.id.repr.clone(),
+        manifest_path: package.manifest_path.to_string(),
+        target: serde_json::to_value(target).ok()?,
+    })
+}
+
+/// How many leading components two paths have in common.
+pub fn shared_depth(one: &Path, other: &Path) -> usize {
+    one.iter().zip(other).take_while(|(a, b)| a == b).count()
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use alloctune_analysis::PackageId;
 use alloctune_validation::Project;
+use alloctune_validation::workload::Workload;
 use anyhow::{Context, ensure};
 use serde::Deserialize;
 use serde_json::Value;
@@ -11,6 +12,8 @@ use serde_json::Value;
 use crate::levels::{Level, Levels, Scope};
 
 const VERSION: u64 = 1;
+/// The default of the setting `timeout`.
+pub const TIMEOUT_SECONDS: u32 = 300;
 
 /// One manifest's table.
 #[derive(Debug, Default, Deserialize)]
@@ -76,6 +79,12 @@ impl Settings {
             [(_, package)] => field(package).or_else(|| field(&self.workspace)),
             _ => field(&self.workspace),
         }
+    }
+
+    /// The workloads to use when the command line names none.
+    pub fn workloads(&self) -> anyhow::Result<Vec<Workload>> {
+        let named = self.get(|it| it.workloads.clone()).unwrap_or_default();
+        named.iter().map(|name| name.parse()).collect::<Result<_, _>>().context("cannot read the setting `workloads`")
     }
 
     /// The workspace's levels, overridden by each package's and then by the flags.

@@ -14,7 +14,7 @@ use alloctune_validation::workload::Workload;
 use alloctune_validation::{
     Home, Judge, Pipeline, Plan, Project, Shard, Tuning, Unmeasured, WorkloadJudge, commit, process,
 };
-use anyhow::{Context, bail, ensure};
+use anyhow::{bail, ensure};
 use clap::Args;
 
 use self::patch::patch;
@@ -24,9 +24,8 @@ use crate::cargo_flags::CargoFlags;
 use crate::console::Console;
 use crate::levels::{Level, Scope, parse_rule};
 use crate::output::OutputFlags;
-use crate::settings::Settings;
+use crate::settings::{Settings, TIMEOUT_SECONDS};
 
-const TIMEOUT_SECONDS: u32 = 300;
 const SEARCH_SECONDS: u32 = 90;
 
 const EXAMPLES: &str = "\
@@ -122,10 +121,10 @@ impl Fix {
         let report = summary::report(&project, &tuning, self.output.message_format, !self.diff);
         if self.diff {
             io::stdout().write_all(patch(project.root(), &tuning.changes).as_bytes())?;
-            self.output.print_aside(&report)?;
+            self.output.print_aside(report, &project, console)?;
         } else {
             write(&project, &home, &tuning)?;
-            self.output.print(&report)?;
+            self.output.print(report, &project, console)?;
         }
         Ok(Outcome::Done)
     }
@@ -134,8 +133,7 @@ impl Fix {
         if self.no_measure || !self.workload.is_empty() {
             return Ok(self.workload.clone());
         }
-        let named = settings.get(|it| it.workloads.clone()).unwrap_or_default();
-        named.iter().map(|name| name.parse()).collect::<Result<_, _>>().context("cannot read the setting `workloads`")
+        settings.workloads()
     }
 
     fn judge(&self, project: &Project, settings: &Settings, workloads: &[Workload]) -> anyhow::Result<Box<dyn Judge>> {

@@ -15,7 +15,7 @@ pub fn report(project: &Project, tuning: &Tuning, format: Format, written: bool)
         let (finding, fix) = (entry.fix.finding(), &entry.fix.candidate().summary);
         let mut describer = Describer::new(project, &entry.fix.stage.analysis.sources);
         let (run_by, result) = (run_by(entry), result(&entry.verdict));
-        if format == Format::Human {
+        if matches!(format, Format::Human | Format::Markdown) {
             let place = describer.locate(finding.span).to_string();
             table.rows.push(vec![finding.rule.name().to_owned(), place, fix.clone(), run_by, result]);
         } else {
