@@ -1,8 +1,17 @@
 //! Pooled pointers, fused allocations and stack objects.
 //!
-//! [`Box`], [`Sc`] and [`AtomicSc`] stand in for std's `Box`, `Rc` and `Arc`. They take small values from a
-//! thread-safe pool and everything else from the global allocator. Without the `std` feature there is no pool, and
-//! the same types work on `alloc` alone.
+//! | To | Use |
+//! | --- | --- |
+//! | replace std's `Box`, `Rc` or `Arc` | [`Box`], [`Rc`] with [`Weak`], [`Sc`], [`AtomicSc`]; [`unsize!`] for `dyn` |
+//! | own the slots of one type | [`Pool`], with [`Slot`], [`PoolBox`], [`PoolSc`] or [`PoolRc`] |
+//! | keep an object and its parts in one allocation | [`Fused`], [`FusedSc`], [`FusedAtomicSc`]; `#[fused]` |
+//! | keep a `dyn` object off the heap | [`StackSlot`], [`InlineBox`] |
+//! | call methods by name | [`MethodTable`], [`InlineCache`] |
+//! | store equal values once | `Uniquer` |
+//!
+//! Values of up to 512 bytes come from a thread-safe pool, and larger ones from the global allocator. Without the `std`
+//! feature there is no such pool, and the same types work on `alloc` alone. `#[fused]` needs the `macros` feature, and
+//! `Uniquer` the `uniquing` feature.
 
 #![no_std]
 #![warn(unsafe_op_in_unsafe_fn)]
@@ -15,4 +24,47 @@ extern crate std;
 mod pointers;
 mod pool;
 
-pub use pointers::*;
+pub use pointers::{Atomic, AtomicSc, Box, Count, Counted, Global, Local, Sc};
+
+mod coerce;
+#[cfg(target_has_atomic = "64")]
+mod dispatch;
+mod explicit;
+mod fused;
+mod place;
+mod rc;
+mod stack;
+#[cfg(feature = "uniquing")]
+mod uniquing;
+mod valgrind;
+
+/// The fields move to a struct named `<Name>Fields`, which the handle derefs to. The last field may be a slice, a `str`
+/// or a `dyn` type, or any other unsized type if it is marked `#[tail]`; methods named after it lend it. The private
+/// function `fuse` takes the fields in order.
+///
+/// ```
+/// #[alloctune::fused]
+/// #[derive(Clone, PartialEq)]
+/// struct Label {
+///     position: (f32, f32),
+///     text: str,
+/// }
+///
+/// let mut label = Label::fuse((0.0, 0.0), "total");
+/// label.position.1 = 12.0;
+/// label.text_mut().make_ascii_uppercase();
+/// assert!(label == Label::fuse((0.0, 12.0), "TOTAL"));
+/// assert_eq!(size_of::<Label>(), size_of::<usize>());
+/// ```
+#[cfg(feature = "macros")]
+pub use alloctune_macros::fused;
+pub use coerce::Unsize;
+#[cfg(target_has_atomic = "64")]
+pub use dispatch::{InlineCache, MethodTable};
+pub use explicit::{state, InPool, Pool, PoolBox, PoolRc, PoolSc, PoolWeak, Slot};
+pub use fused::{Fused, FusedAtomicSc, FusedCounted, FusedSc};
+pub use place::{AsDyn, CloneIntoPlace, IntoPlace, Items};
+pub use rc::{Downgraded, Rc, Weak, WeakCount, WithWeak};
+pub use stack::{InlineBox, StackBox, StackSlot};
+#[cfg(feature = "uniquing")]
+pub use uniquing::{Equivalent, Unique, Uniquer};

@@ -159,11 +159,11 @@ unsafe extern "C" fn free_out_of_line<T: ?Sized>(value: NonNull<T>) {
 }
 
 impl<T: ?Sized> Drop for Box<T> {
-    // Always inlined, so that a debug build spends no extra frame on each link of a list.
+    // Always inlined and with no temporaries, so that a debug build spends no extra stack on each link of a list.
     #[inline(always)]
     fn drop(&mut self) {
-        // SAFETY: the box owns the value.
-        unsafe { ptr::drop_in_place(self.slot.0.as_ptr()) }
+        // SAFETY: the box owns the value, and is transparent over its pointer.
+        unsafe { ptr::drop_in_place(*(self as *mut Self as *mut *mut T)) }
     }
 }
 

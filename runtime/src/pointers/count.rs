@@ -24,7 +24,10 @@ pub trait Protocol: Sized {
     /// Whether the caller is the only owner, with every former owner's use of the value finished.
     fn is_sole_owner(&self) -> bool;
     /// Adds an owner.
-    fn increment(&self);
+    ///
+    /// # Safety
+    /// There is one already.
+    unsafe fn increment(&self);
     /// Removes an owner, and says whether it was the last.
     ///
     /// # Safety
@@ -77,10 +80,10 @@ impl Protocol for Local {
     }
 
     #[inline]
-    fn increment(&self) {
+    unsafe fn increment(&self) {
         let count = self.0.get();
         if count == 0 {
-            // SAFETY: the caller is an owner. Knowing so lets a clone and its drop cancel out.
+            // SAFETY: there is an owner. Knowing so lets a clone and its drop cancel out.
             unsafe { core::hint::unreachable_unchecked() }
         }
         self.0.set(count.wrapping_add(1));
@@ -130,7 +133,7 @@ mod atomic {
         }
 
         #[inline]
-        fn increment(&self) {
+        unsafe fn increment(&self) {
             // Relaxed, as the caller already has the value. Half the range is left for threads that race past the check.
             if self.0.fetch_add(1, Relaxed) > isize::MAX as usize {
                 abort();

@@ -35,7 +35,7 @@ pub type Sc<T> = Counted<T, Local>;
 /// ```
 pub type AtomicSc<T> = Counted<T, Atomic>;
 
-/// The pointer behind [`Sc`] and [`AtomicSc`], which differ only in how they count.
+/// The pointer behind [`Sc`], [`AtomicSc`] and their kin, which differ only in how they count.
 #[repr(transparent)]
 pub struct Counted<T: ?Sized, C: Count> {
     /// Points at the value, plus [`MARK`] where the count asks for it. The count lies just before the value.
@@ -251,9 +251,11 @@ unsafe impl<T: ?Sized, C: Global> Emplace<T> for Counted<T, C> {
 impl<T: ?Sized, C: Count> Clone for Counted<T, C> {
     #[inline]
     fn clone(&self) -> Self {
-        self.count().increment();
-        // SAFETY: the increment made a share for the clone.
-        unsafe { Self::from_raw(self.value()) }
+        // SAFETY: this pointer is an owner, and the increment makes a share for the clone.
+        unsafe {
+            self.count().increment();
+            Self::from_raw(self.value())
+        }
     }
 }
 

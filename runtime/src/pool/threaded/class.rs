@@ -26,6 +26,10 @@ impl Class {
     /// multiple of the alignment.
     #[inline]
     pub(crate) fn of(layout: Layout) -> Option<Class> {
+        // Memcheck guards the global allocator's blocks one by one, and delays their reuse.
+        if cfg!(feature = "valgrind") {
+            return None;
+        }
         let last_byte = layout.pad_to_align().size().wrapping_sub(1);
         match last_byte {
             0..=127 => Some(Class((last_byte / 8).saturating_sub(1))),

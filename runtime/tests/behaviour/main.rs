@@ -1,0 +1,12 @@
+//! What each type does, mostly with std's types as the model. Valgrind runs this binary too.
+
+mod dispatch;
+mod explicit;
+mod fused;
+mod like_std;
+mod log;
+mod pool;
+mod scripts;
+mod stack;
+mod stack_depth;
+mod uniquing;
