@@ -43,7 +43,13 @@ impl Draft {
     /// This draft with more files replaced.
     pub fn with(&self, files: impl IntoIterator<Item = (PathBuf, String)>) -> Draft {
         let mut draft = self.clone();
-        draft.edited.extend(files);
+        for (path, text) in files {
+            if self.original(&path).is_ok_and(|original| original.as_ref() == Some(&text)) {
+                draft.edited.remove(&path);
+            } else {
+                draft.edited.insert(path, text);
+            }
+        }
         draft
     }
 
@@ -66,9 +72,7 @@ impl Draft {
         let mut changes = Vec::new();
         for (path, new) in &self.edited {
             let old = self.original(path).map_err(Error::file("read", path))?;
-            if old.as_ref() != Some(new) {
-                changes.push(Change { path: resolved(path), old, new: new.clone() });
-            }
+            changes.push(Change { path: resolved(path), old, new: new.clone() });
         }
         Ok(changes)
     }

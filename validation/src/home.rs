@@ -59,12 +59,12 @@ impl Home {
         let path = self.join(name);
         let Some(text) = read_if_present(&path).map_err(Error::file("read", &path))? else { return Ok(None) };
         let damaged = |problem| Error::damaged(&path, format!("it is damaged ({problem}); delete it to go on"));
-        let record: Record<serde_json::Value> = serde_json::from_str(&text).map_err(damaged)?;
+        let record: Record<Option<serde_json::Value>> = serde_json::from_str(&text).map_err(damaged)?;
         if record.version != VERSION {
             let problem = format!("it has version {}, and this alloctune reads version {VERSION}", record.version);
             return Err(Error::damaged(&path, problem));
         }
-        serde_json::from_value(record.content).map(Some).map_err(damaged)
+        serde_json::from_value(record.content.unwrap_or_default()).map(Some).map_err(damaged)
     }
 
     /// Stores a record whole or not at all.

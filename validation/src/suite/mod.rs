@@ -16,10 +16,12 @@ use crate::process::Ending;
 use crate::sift::Reason;
 use crate::{Draft, Error, Fix, Lab, Stage, blame};
 
-/// How often a failed test may pass with the fixes before its failure is put down to chance.
+/// A test that fails once with the fixes, and then passes this often, failed by chance.
 const RETRIES: usize = 4;
 /// How often a failed test has to pass without the fixes before they take the blame.
-const CONTROL_RUNS: usize = 8;
+const CONTROL_RUNS: usize = 4;
+/// The same, for a test that fails only now and then: the fixes may have brought a race, or it may be an old one.
+const CONTROL_RUNS_FOR_RARE_FAILURES: usize = 40;
 
 /// The tests of the affected packages, and how they fared before any fix.
 pub(crate) struct Suite {
@@ -156,16 +158,13 @@ impl Suite {
         let baseline = &self.baselines[index];
         let (mut suspects, ending) = baseline.losses(lab)?;
         if suspects.is_disjoint(&baseline.steady) && !suspects.is_empty() {
-            let mut repeated = BTreeSet::new();
-            for _ in 0..RETRIES {
-                repeated = &baseline.losses(lab)?.0 & &suspects;
-                if repeated.iter().any(|name| name != WHOLE_TARGET) || repeated == suspects {
-                    break;
-                }
-            }
-            suspects = repeated;
+            let retries = if matches!(ending, Ending::TimedOut(_)) { 1 } else { RETRIES };
+            let later = (0..retries).map(|_| Ok(baseline.losses(lab)?.0)).collect::<Result<Vec<_>, Error>>()?;
+            suspects.retain(|name| later.iter().any(|lost| lost.contains(name)));
             if !suspects.is_empty() {
-                self.excuse_flaky(lab, index, &mut suspects)?;
+                let always_fails = later.iter().all(|lost| lost.is_superset(&suspects));
+                let runs = if always_fails { CONTROL_RUNS } else { CONTROL_RUNS_FOR_RARE_FAILURES };
+                self.excuse_flaky(lab, index, runs, &mut suspects)?;
                 self.baselines[index].steady.extend(suspects.iter().cloned());
                 if suspects.is_empty() {
                     self.build(lab, draft)?;
@@ -180,11 +179,17 @@ impl Suite {
     }
 
     /// Stops expecting the tests that fail without any fix.
-    fn excuse_flaky(&mut self, lab: &Lab<'_>, index: usize, suspects: &mut BTreeSet<String>) -> Result<(), Error> {
+    fn excuse_flaky(
+        &mut self,
+        lab: &Lab<'_>,
+        index: usize,
+        runs: usize,
+        suspects: &mut BTreeSet<String>,
+    ) -> Result<(), Error> {
         lab.observer.step("seeing whether a failed test also fails without the fixes");
         self.build(lab, &self.original)?;
         let baseline = &mut self.baselines[index];
-        for _ in 0..CONTROL_RUNS {
+        for _ in 0..runs {
             for name in baseline.losses(lab)?.0 {
                 if name != WHOLE_TARGET {
                     lab.observer.note(&format!("the test `{name}` is flaky, so it is ignored"));
