@@ -14,6 +14,12 @@ pub fn parse_rule(name: &str) -> Result<Rule, String> {
     })
 }
 
+/// The levels that `--rule` sets: if it names any rule, no other one speaks.
+pub fn only(rules: &[Rule]) -> Vec<(Scope, Level)> {
+    let named = rules.iter().map(|&rule| (Scope::One(rule), Level::Warn));
+    rules.first().map(|_| (Scope::All, Level::Allow)).into_iter().chain(named).collect()
+}
+
 /// What a finding leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {

@@ -35,6 +35,7 @@ pub use home::Home;
 pub use judge::{Conclusion, Judge, Unmeasured};
 pub use lab::{Lab, Observer, counted};
 pub use ledger::{Entry, Verdict};
+pub use measure::generated::{BenchmarkJudge, CriterionPackage, Estimate, Measurement, Trial};
 pub use measure::{Ratio, WorkloadJudge};
 pub use pipeline::{Finder, Pipeline, Plan, Tuning};
 pub use project::{Disk, Project, Selection};

@@ -12,9 +12,9 @@ use std::{fs, io};
 use alloctune_analysis::Rule;
 use alloctune_validation::workload::Workload;
 use alloctune_validation::{
-    Home, Judge, Pipeline, Plan, Project, Shard, Tuning, Unmeasured, WorkloadJudge, commit, process,
+    BenchmarkJudge, Home, Judge, Pipeline, Plan, Project, Shard, Tuning, Unmeasured, WorkloadJudge, commit, process,
 };
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use clap::Args;
 
 use self::patch::patch;
@@ -22,7 +22,7 @@ use self::vcs::VcsFlags;
 use crate::Outcome;
 use crate::cargo_flags::CargoFlags;
 use crate::console::Console;
-use crate::levels::{Level, Scope, parse_rule};
+use crate::levels::{only, parse_rule};
 use crate::output::OutputFlags;
 use crate::settings::{Settings, TIMEOUT_SECONDS};
 
@@ -41,7 +41,7 @@ pub struct Fix {
     /// Try only this rule's fixes
     #[arg(long, value_parser = parse_rule)]
     rule: Vec<Rule>,
-    /// What to measure: bin:NAME, example:NAME, bench[:NAME] or test[:NAME]
+    /// What to measure: bin:NAME, example:NAME, bench[:NAME] or test[:NAME] [default: generated benchmarks]
     #[arg(long)]
     workload: Vec<Workload>,
     /// Apply every fix that is proven safe and passes the tests
@@ -95,9 +95,7 @@ impl Fix {
             timeout: seconds(self.timeout.or(settings.get(|it| it.timeout)).unwrap_or(TIMEOUT_SECONDS)),
             retry: self.retry,
         };
-        let named = self.rule.iter().map(|&rule| (Scope::One(rule), Level::Warn));
-        let only: Vec<_> = self.rule.first().map(|_| (Scope::All, Level::Allow)).into_iter().chain(named).collect();
-        let levels = settings.levels(&only, !workloads.is_empty());
+        let levels = settings.levels(&only(&self.rule), !workloads.is_empty());
 
         let home = Home::enter(&project, console)?;
         if commit::is_unfinished(&home) {
@@ -141,7 +139,8 @@ impl Fix {
             return Ok(Box::new(Unmeasured));
         }
         if workloads.is_empty() {
-            bail!("say what to measure with --workload, or pass --no-measure to apply every safe fix");
+            ensure!(self.arguments.is_empty(), "the arguments after `--` need a --workload to go to");
+            return Ok(Box::new(BenchmarkJudge::default()));
         }
         let workloads = workloads.iter().map(|workload| workload.resolve(project)).collect::<Result<_, _>>()?;
         let search_time = self.search_time.or(settings.get(|it| it.search_time)).unwrap_or(SEARCH_SECONDS);

@@ -6,7 +6,7 @@ mod prune;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use alloctune_analysis::{Edit, FileId, Import, Orphan, Sources, Span};
+use alloctune_analysis::{Edit, FileId, Import, Orphan, SourceFile, Sources, Span};
 use ra_ap_syntax::ast::{self, HasModuleItem};
 use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode, TextRange};
 
@@ -83,7 +83,12 @@ pub(crate) fn extern_crate(
     })
 }
 
-/// A source file and its syntax tree, whose offsets are those of the saved text.
+/// A file's syntax tree, whose offsets are those of the saved text.
+pub fn parse(source: &SourceFile) -> ast::SourceFile {
+    let blanked = source.text.strip_prefix(BOM).map(|body| " ".repeat(BOM.len()) + body);
+    ast::SourceFile::parse(blanked.as_deref().unwrap_or(&source.text), source.edition).tree()
+}
+
 struct Parsed<'a> {
     id: FileId,
     text: &'a str,
@@ -92,10 +97,7 @@ struct Parsed<'a> {
 
 impl<'a> Parsed<'a> {
     fn new(sources: &'a Sources, id: FileId) -> Self {
-        let source = &sources[id];
-        let blanked = source.text.strip_prefix(BOM).map(|body| " ".repeat(BOM.len()) + body);
-        let tree = ast::SourceFile::parse(blanked.as_deref().unwrap_or(&source.text), source.edition).tree();
-        Parsed { id, text: &source.text, tree }
+        Parsed { id, text: &sources[id].text, tree: parse(&sources[id]) }
     }
 
     fn replace(&self, bytes: Range<usize>, text: String) -> Edit {

@@ -1,6 +1,7 @@
 //! The judge that measures fixes with the user's workloads.
 
 mod comparison;
+pub mod generated;
 mod specimen;
 mod statistics;
 

@@ -1,0 +1,74 @@
+//! Runs one benchmark of one build.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::rc::Rc;
+use std::time::Duration;
+
+use alloctune_benchmarks::{Harness, Model, Report};
+use tempfile::{NamedTempFile, TempPath};
+
+use crate::draft::read_if_present;
+use crate::process::{self, Streams};
+use crate::{Draft, Error, Lab};
+
+/// Made-up arguments can send code into an endless loop, or make it ask for all memory.
+const TIME_LIMIT: Duration = Duration::from_secs(4);
+const CONFINED: &str = r#"ulimit -c 0; ulimit -d 2097152; exec "$@""#;
+
+/// A test executable, copied out of the way of the next build.
+#[derive(Debug)]
+pub(super) struct Executable {
+    path: TempPath,
+    /// The flags with which `cargo test` builds it.
+    pub(super) flags: Vec<String>,
+    pub(super) origin: Origin,
+}
+
+/// The source of an executable.
+#[derive(Clone, Debug)]
+pub(super) enum Origin {
+    Workspace { draft: Rc<Draft>, counts_allocations: bool },
+    Models(Rc<[Model]>),
+}
+
+/// A benchmark that an executable is known to hold.
+#[derive(Clone, Debug)]
+pub(super) struct Program {
+    pub(super) executable: Rc<Executable>,
+    pub(super) test: String,
+}
+
+impl Program {
+    /// Finds those of `tests` that are in a built executable.
+    pub(super) fn all_in<'t>(
+        lab: &Lab<'_>,
+        built: &Path,
+        flags: Vec<String>,
+        origin: Origin,
+        tests: impl Iterator<Item = &'t str>,
+    ) -> Result<Vec<Program>, Error> {
+        let bytes = fs::read(built).map_err(Error::file("read", built))?;
+        let path =
+            NamedTempFile::new_in(lab.scratch.temporary("")).map_err(Error::file("copy", built))?.into_temp_path();
+        // A link survives the next build, which replaces the file. Nothing holds it open for writing, as a copy might.
+        fs::remove_file(&path).and_then(|()| fs::hard_link(built, &path)).map_err(Error::file("link", built))?;
+        let executable = Rc::new(Executable { path, flags, origin });
+        let held = tests.filter(|test| Harness::is_in(&bytes, test));
+        Ok(held.map(|test| Program { executable: Rc::clone(&executable), test: test.to_owned() }).collect())
+    }
+
+    /// Returns `None` if it crashes or hangs, or if every case panics.
+    pub(super) fn run(&self, lab: &Lab<'_>, passes: u32) -> Result<Option<Report>, Error> {
+        let report: PathBuf = lab.scratch.temporary("benchmark-report");
+        fs::write(&report, "").map_err(Error::file("write", &report))?;
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", CONFINED, "sh"]).arg(&*self.executable.path);
+        command.args([&self.test, "--nocapture", "--test-threads=1"]).current_dir(lab.scratch.temporary(""));
+        command.env("ALLOCTUNE_PASSES", passes.to_string()).env("ALLOCTUNE_REPORT", &report);
+        process::run(command.stdout(Stdio::null()).stderr(Stdio::null()), Streams::Unchanged, Some(TIME_LIMIT))?;
+        let text = read_if_present(&report).map_err(Error::file("read", &report))?;
+        Ok(text.and_then(|text| Report::parse(&text, passes)))
+    }
+}
