@@ -91,11 +91,11 @@ impl Ledger {
     }
 }
 
-/// Changes with any source file, manifest or lock file, with the mode and with the tool.
+/// Changes with any source file or manifest, with the mode and with the tool.
 pub(crate) fn circumstances(project: &Project, draft: &Draft, sources: &Sources, mode: &str) -> u64 {
     let manifests = project.workspace.packages.iter().map(|package| package.manifest.clone());
     let paths = sources.files.iter().map(|file| file.path.clone()).chain(manifests);
-    let paths = paths.chain(["Cargo.toml", "Cargo.lock"].map(|name| project.root().join(name)));
+    let paths = paths.chain([project.root().join("Cargo.toml")]);
     let files: BTreeMap<_, _> = paths.map(|path| (path.clone(), draft.read(&path).ok().map(hash_of))).collect();
     let (cargo, flags) = (&project.cargo, ["RUSTFLAGS", "RUSTUP_TOOLCHAIN"].map(std::env::var_os));
     hash_of((files, mode, project.features.flags(), &cargo.target, &cargo.config, flags, env!("CARGO_PKG_VERSION")))

@@ -1,6 +1,7 @@
 //! Drives `fix`: rounds until nothing changes, then the tests, then the list of changes.
 
 use std::collections::{BTreeSet, HashMap};
+use std::fs;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -9,7 +10,7 @@ use alloctune_rewrites::{AddedDependency, Rendering};
 
 use crate::cargo::{Cargo, output_of};
 use crate::configurations::Configurations;
-use crate::draft::read_if_present;
+use crate::draft::{read_if_present, resolved};
 use crate::ledger::{Ledger, circumstances};
 use crate::policy::Policy;
 use crate::round::Round;
@@ -259,10 +260,13 @@ impl Run<'_> {
     /// Adds the new dependencies to the lock file, if the user has one.
     fn with_lock_file(&self, lab: &Lab<'_>, draft: Draft) -> Result<Draft, Error> {
         let path = lab.project.root().join("Cargo.lock");
-        if self.steps.iter().all(|step| step.added.is_empty()) || draft.read(&path).is_err() {
+        if self.steps.iter().all(|step| step.added.is_empty()) || !resolved(&path).starts_with(lab.project.root()) {
             return Ok(draft);
         }
+        let Ok(current) = draft.read(&path) else { return Ok(draft) };
         lab.scratch.show(&draft)?;
+        // Trials have added and removed packages, and the user's file may have changed since it was copied.
+        fs::write(lab.scratch.path(&path), current).map_err(Error::file("copy", &path))?;
         output_of(lab.scratch.cargo.command("update").arg("--workspace"), "cargo cannot update Cargo.lock")?;
         let text = read_if_present(&lab.scratch.path(&path)).map_err(Error::file("read", &path))?;
         Ok(draft.with(text.map(|text| (path, text))))

@@ -145,8 +145,11 @@ impl Scratch {
             }
             let copied = match () {
                 () if kind.is_dir() => self.copy_folder(&path, generated),
+                // Cargo would write through a link to a lock file.
+                () if kind.is_file() || (path.ends_with("Cargo.lock") && path.is_file()) => {
+                    self.copy_file(&path).map_err(Error::file("copy", &path))
+                }
                 () if kind.is_symlink() => self.copy_link(&path).map_err(Error::file("copy", &path)),
-                () if kind.is_file() => self.copy_file(&path).map_err(Error::file("copy", &path)),
                 () => Ok(()),
             };
             match copied {
