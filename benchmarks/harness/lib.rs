@@ -1,7 +1,7 @@
 //! Runs one generated benchmark inside a test executable, and writes what it measured to a file.
 //!
 //! A benchmark is a set of cases, and a *pass* runs each case once. `ALLOCTUNE_PASSES` says how many passes to time,
-//! and `ALLOCTUNE_REPORT` names the file.
+//! `ALLOCTUNE_CASES` may pick the cases, one bit for each, and `ALLOCTUNE_REPORT` names the file.
 
 mod heap;
 mod input;
@@ -16,11 +16,13 @@ use std::{env, fs};
 pub use heap::Counting;
 pub use input::{Input, Sink};
 pub use sample::Sample;
-pub use site::{reached, Payload, Site};
+pub use site::{Payload, Site, reached};
 /// For generated code in a `no_std` crate.
 pub use std::vec::Vec;
 
 const SEEDS: u64 = 64;
+/// Unless cases are picked, no more are tried after this long.
+const ENOUGH: Duration = Duration::from_millis(150);
 
 /// Measures calls with made-up arguments. `prepare` makes the arguments, off the clock, and returns the call.
 ///
@@ -43,10 +45,14 @@ pub fn keep<T>(value: T) {
 fn measure<Call: FnOnce()>(seeds: u64, prepare: impl Fn(u64) -> Call) {
     // A plain `cargo test` has nothing to measure.
     let Some(report) = env::var_os("ALLOCTUNE_REPORT") else { return };
-    let passes: usize = env::var("ALLOCTUNE_PASSES").ok().and_then(|text| text.parse().ok()).unwrap_or(1);
+    let setting = |name: &str| env::var(name).ok().and_then(|text| text.parse::<u64>().ok());
+    let (passes, picked) = (setting("ALLOCTUNE_PASSES").unwrap_or(1) as usize, setting("ALLOCTUNE_CASES"));
     panic::set_hook(Box::new(|_| {}));
+    let start = Instant::now();
+    let is_wanted =
+        |&seed: &u64| picked.map_or_else(|| seed == 0 || start.elapsed() < ENOUGH, |bits| bits >> seed & 1 == 1);
     let works = |&seed: &u64| panic::catch_unwind(AssertUnwindSafe(|| prepare(seed)())).is_ok();
-    let seeds: Vec<u64> = (0..seeds).filter(works).collect();
+    let seeds: Vec<u64> = (0..seeds).filter(is_wanted).filter(works).collect();
     assert!(!seeds.is_empty());
 
     let mut cases = Vec::with_capacity(seeds.len());

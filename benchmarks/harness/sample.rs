@@ -52,12 +52,15 @@ pointer!(Rc);
 pointer!(Arc);
 
 samples! {
-    for u8, u16, u32, u64, u128, usize, i16, i32, i64, i128, isize, f32, f64 => |input| input.number().into();
+    for u8 => |input| input.number();
+    for u16, u32, u64, u128, usize, i16, i32, i64, i128, isize, f32, f64 => |input| input.number().into();
     for i8 => |input| input.number() as i8;
     for bool => |input| input.below(2) == 0;
     for char => |input| input.word().chars().next().unwrap_or('a');
-    for &'static str, String => |input| input.word().into();
-    for (), Sink => |_| Self::default();
+    for &'static str => |input| input.word();
+    for String => |input| input.word().into();
+    for () => |_| {};
+    for Sink => |_| Sink;
     for AtomicBool, AtomicU32, AtomicU64, AtomicUsize => |input| Self::new(input.sample());
     for Duration => |input| Duration::from_nanos(input.sample());
     [T: Sample] for &'static T => |input| input.shared();

@@ -47,6 +47,8 @@ pub struct Side {
     pub flags: Vec<String>,
     /// The test that measures it.
     pub test: String,
+    /// One bit for each case to run.
+    pub cases: u64,
 }
 
 /// The package's own files, by their paths from its root. It expects `workspace/`, `variants/`, `models/` and `cap-lints`.
@@ -59,8 +61,10 @@ pub fn criterion_package(comparisons: &[Comparison]) -> BTreeMap<String, String>
             "\n    // {}\n    runner.compare(\n        {name:?},\n",
             description.replace(char::is_control, " ")
         );
-        for Side { variant, flags, test } in sides {
-            main += &format!("        Side {{ variant: {variant:?}, flags: &{flags:?}, test: {test:?} }},\n");
+        for Side { variant, flags, test, cases } in sides {
+            main += &format!(
+                "        Side {{ variant: {variant:?}, flags: &{flags:?}, test: {test:?}, cases: {cases:#x} }},\n"
+            );
         }
         main += "    );\n";
     }

@@ -18,6 +18,8 @@ pub struct Side {
     pub flags: &'static [&'static str],
     /// The `#[test]` function that measures it.
     pub test: &'static str,
+    /// One bit for each of the made-up cases to run.
+    pub cases: u64,
 }
 
 pub struct Runner {
@@ -39,14 +41,14 @@ impl Runner {
 
     pub fn compare(&mut self, name: &str, before: Side, after: Side) {
         let report = self.root.join("target/report");
-        let sides = [("before", self.program(&before), before.test), ("after", self.program(&after), after.test)];
+        let sides = [("before", self.program(&before), before), ("after", self.program(&after), after)];
         let mut group = self.criterion.benchmark_group(name);
         group.sampling_mode(SamplingMode::Flat);
-        for (side, program, test) in sides {
+        for (label, program, side) in sides {
             let mut last = None;
-            group.bench_function(side, |bencher| {
+            group.bench_function(label, |bencher| {
                 bencher.iter_custom(|passes| {
-                    Duration::from_nanos(last.insert(run(&program, test, passes, &report))["total"])
+                    Duration::from_nanos(last.insert(run(&program, &side, passes, &report))["total"])
                 });
             });
             if let Some(figures) = last {
@@ -94,15 +96,16 @@ fn lay_over(from: &Path, to: &Path) {
     }
 }
 
-fn run(program: &Path, test: &str, passes: u64, report: &Path) -> HashMap<String, u64> {
+fn run(program: &Path, side: &Side, passes: u64, report: &Path) -> HashMap<String, u64> {
     let status = Command::new(program)
-        .args([test, "--nocapture", "--test-threads=1"])
+        .env("ALLOCTUNE_CASES", side.cases.to_string())
+        .args([side.test, "--nocapture", "--test-threads=1"])
         .env("ALLOCTUNE_PASSES", passes.to_string())
         .env("ALLOCTUNE_REPORT", report)
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .status();
-    assert!(status.expect("the side runs").success(), "{test} failed");
+    assert!(status.expect("the side runs").success(), "{} failed", side.test);
     let text = fs::read_to_string(report).expect("the side reports");
     fs::remove_file(report).expect("the report can be removed");
     let figures = text.lines().filter_map(|line| line.split_once(' '));

@@ -1,11 +1,12 @@
 //! How the runtime is delivered.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use alloctune_analysis::{Candidate, Import, Library};
-use alloctune_rewrites::is_vendored_runtime;
+use alloctune_rewrites::{is_vendored_runtime, runtime_exporting};
 
 use crate::fixture::{Fixture, requiring};
 
@@ -87,11 +88,7 @@ fn the_vendored_runtime_upsets_neither_lints_nor_formatting_nor_tests() {
     let fixture = Fixture::with_manifest(manifest, "#[must_use]\npub fn one() -> u8 {\n\t*Sc::new(1)\n}\n");
     let root = tempfile::tempdir().unwrap();
     fs::write(root.path().join("rustfmt.toml"), "hard_tabs = true\n").unwrap();
-    for (path, text) in fixture.render(&[importing(&fixture, "Sc")]).files {
-        let path = root.path().join(path.strip_prefix("/w").unwrap());
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
+    save(root.path(), fixture.render(&[importing(&fixture, "Sc")]).files);
     for command in ["fmt --all --check", "clippy --workspace -- -Dwarnings -Dclippy::pedantic", "test --workspace"] {
         let mut cargo = Command::new(env!("CARGO"));
         let output =
@@ -99,5 +96,31 @@ fn the_vendored_runtime_upsets_neither_lints_nor_formatting_nor_tests() {
         let report = String::from_utf8_lossy(&output.stderr) + String::from_utf8_lossy(&output.stdout);
         assert!(output.status.success() && !report.contains("warning"), "cargo {command}\n{report}");
         assert!(!report.contains("Doc-tests alloctune"));
+    }
+}
+
+#[test]
+fn each_module_of_the_runtime_builds_with_only_what_it_is_given() {
+    let root = tempfile::tempdir().unwrap();
+    let exports = include_str!("../../embedded/src/lib.rs").lines().filter_map(|line| line.strip_prefix("pub use "));
+    let names = exports.filter_map(|path| path.trim_end_matches(['}', ';']).rsplit([' ', ':', '{']).next());
+    let mut sizes = Vec::new();
+    for files in names.map(|name| runtime_exporting(&[name])).collect::<BTreeSet<_>>() {
+        let folder = root.path().join(sizes.len().to_string());
+        sizes.push(files.len());
+        save(&folder, files);
+        let mut rustc = Command::new("rustc");
+        rustc.args(["--edition=2021", "--crate-type=lib", "--emit=metadata", "--cfg=feature=\"std\"", "src/lib.rs"]);
+        let output = rustc.current_dir(folder).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+    assert!(runtime_exporting(&["Box"]).len() < *sizes.iter().max().unwrap());
+}
+
+fn save(folder: &Path, files: impl IntoIterator<Item = (impl AsRef<Path>, String)>) {
+    for (path, text) in files {
+        let path = folder.join(path.as_ref().strip_prefix("/w").unwrap_or(path.as_ref()));
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
     }
 }

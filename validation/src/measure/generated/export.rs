@@ -108,12 +108,12 @@ impl CriterionPackage {
         }
         let name = format!("{}-{}", self.comparisons.len() + 1, fix.finding().rule.name());
         let description = format!("{}: {}, on {}", fix.finding().id, fix.candidate().summary, pairing.subject);
-        let sides = pairing.sides.each_ref().map(|program| self.side(program));
+        let sides = pairing.sides.each_ref().map(|program| self.side(program, pairing.cases));
         self.comparisons.push(Comparison { name: name.clone(), description, sides });
         Ok(name)
     }
 
-    fn side(&mut self, Program { executable, test }: &Program) -> Side {
+    fn side(&mut self, Program { executable, test }: &Program, cases: u64) -> Side {
         let variant = match &executable.origin {
             Origin::Models(models) => {
                 self.models.extend(models.iter());
@@ -125,7 +125,7 @@ impl CriterionPackage {
                 Some(known.unwrap_or(self.variants.len() - 1).to_string())
             }
         };
-        Side { variant, flags: executable.flags.clone(), test: test.clone() }
+        Side { variant, flags: executable.flags.clone(), test: test.clone(), cases }
     }
 
     fn copy_workspace(&self, lab: &Lab<'_>, original: &Draft) -> Result<(), Error> {

@@ -42,6 +42,8 @@ pub struct Trial {
 #[derive(Clone, Debug)]
 struct Pairing {
     subject: String,
+    /// One bit for each case that both sides run.
+    cases: u64,
     sides: [Program; 2],
 }
 

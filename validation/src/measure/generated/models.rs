@@ -45,7 +45,7 @@ pub(super) fn build(workshop: &Workshop<'_>, fixes: &[Fix]) -> Result<Vec<Option
     let programs = Program::all_in(lab, executable.as_std_path(), flags, origin, tests.iter().map(String::as_str))?;
     let pair = |model: Model| {
         let [before, after] = model.tests().map(|test| programs.iter().find(|program| program.test == test).cloned());
-        Some(Pairing { subject: model.subject(), sides: [before?, after?] })
+        Some(Pairing { subject: model.subject(), cases: 1, sides: [before?, after?] })
     };
     Ok(models.into_iter().map(|model| model.and_then(pair)).collect())
 }

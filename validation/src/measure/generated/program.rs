@@ -59,14 +59,15 @@ impl Program {
         Ok(held.map(|test| Program { executable: Rc::clone(&executable), test: test.to_owned() }).collect())
     }
 
-    /// Returns `None` if it crashes or hangs, or if every case panics.
-    pub(super) fn run(&self, lab: &Lab<'_>, passes: u32) -> Result<Option<Report>, Error> {
+    /// Runs the picked `cases`, or as many as are quick. Returns `None` if it crashes or hangs, or if every case panics.
+    pub(super) fn run(&self, lab: &Lab<'_>, cases: Option<u64>, passes: u32) -> Result<Option<Report>, Error> {
         let report: PathBuf = lab.scratch.temporary("benchmark-report");
         fs::write(&report, "").map_err(Error::file("write", &report))?;
         let mut command = Command::new("/bin/sh");
         command.args(["-c", CONFINED, "sh"]).arg(&*self.executable.path);
         command.args([&self.test, "--nocapture", "--test-threads=1"]).current_dir(lab.scratch.temporary(""));
         command.env("ALLOCTUNE_PASSES", passes.to_string()).env("ALLOCTUNE_REPORT", &report);
+        command.envs(cases.map(|cases| ("ALLOCTUNE_CASES", cases.to_string())));
         process::run(command.stdout(Stdio::null()).stderr(Stdio::null()), Streams::Unchanged, Some(TIME_LIMIT))?;
         let text = read_if_present(&report).map_err(Error::file("read", &report))?;
         Ok(text.and_then(|text| Report::parse(&text, passes)))

@@ -89,7 +89,7 @@ pub(super) fn race<'a>(lab: &Lab<'_>, pairings: &'a [Pairing]) -> Result<Option<
 fn run_both(lab: &Lab<'_>, pairing: &Pairing, passes: u32, after_first: bool) -> Result<Option<[Report; 2]>, Error> {
     let mut reports = [None, None];
     for side in if after_first { [1, 0] } else { [0, 1] } {
-        reports[side] = pairing.sides[side].run(lab, passes)?;
+        reports[side] = pairing.sides[side].run(lab, Some(pairing.cases), passes)?;
     }
     let [before, after] = reports;
     Ok(before.zip(after).filter(|(before, after)| before.cases == after.cases).map(Into::into))

@@ -54,7 +54,11 @@ impl Survey {
                 // A file that several crates share is measured in one of them.
                 let Some(program) = programs.extract_if(.., |it| it.test == benchmark.test).next() else { continue };
                 let flags = program.executable.flags.clone();
-                runs.extend(program.run(lab, 1)?.map(|report| Run { benchmark: benchmark.clone(), flags, report }));
+                runs.extend(program.run(lab, None, 1)?.map(|report| Run {
+                    benchmark: benchmark.clone(),
+                    flags,
+                    report,
+                }));
             }
             pieces = built.pieces;
         }
@@ -109,11 +113,15 @@ impl Survey {
 
     /// The benchmarks of a fix that were built on both sides.
     pub(super) fn pairings(&self, fix: usize, before: &[Program], after: &[Program]) -> Vec<Pairing> {
-        let pair = |Run { benchmark, flags, .. }: &Run| {
+        let pair = |Run { benchmark, flags, report }: &Run| {
             let find = |side: &[Program]| {
                 side.iter().find(|it| it.test == benchmark.test && it.executable.flags == *flags).cloned()
             };
-            Some(Pairing { subject: benchmark.subject.clone(), sides: [find(before)?, find(after)?] })
+            Some(Pairing {
+                subject: benchmark.subject.clone(),
+                cases: report.cases,
+                sides: [find(before)?, find(after)?],
+            })
         };
         self.runs_of(fix).filter_map(pair).collect()
     }
