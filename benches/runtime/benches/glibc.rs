@@ -1,0 +1,7 @@
+//! The suite on the system's allocator.
+
+mod suite;
+
+fn main() {
+    suite::main("glibc");
+}
