@@ -120,7 +120,7 @@ impl Build {
         }
         // Otherwise the fixes that were being tried would take the blame, and be remembered for it.
         if !build.success && build.explanation().contains("No space left on device") {
-            return Err(build.failure("the disk is full"));
+            return Err(Error::DiskFull);
         }
         Ok(build)
     }

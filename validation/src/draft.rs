@@ -1,7 +1,7 @@
 //! The workspace as the fixes so far have left it. It lives in memory until the final write.
 
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::{fs, io};
@@ -113,9 +113,9 @@ pub(crate) fn resolved(path: &Path) -> PathBuf {
     }
 }
 
-/// Stable for one build of the tool, which is as long as anything stored under it has to last.
+/// The same in every run.
 pub(crate) fn hash_of(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
+    let mut hasher = fnv::FnvHasher::default();
     value.hash(&mut hasher);
     hasher.finish()
 }

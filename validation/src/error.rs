@@ -9,6 +9,9 @@ pub enum Error {
     /// The user pressed Ctrl-C, or the process was asked to end.
     #[error("interrupted")]
     Interrupted,
+    /// A build ran out of space.
+    #[error("the disk is full")]
+    DiskFull,
     /// A program could not be started.
     #[error("cannot run {}", program.display())]
     Run {

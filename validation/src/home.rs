@@ -32,7 +32,7 @@ impl Home {
     /// Waits for any other run on this workspace to end.
     pub fn enter(project: &Project, observer: &dyn Observer) -> Result<Home, Error> {
         // Workspaces may share a target folder.
-        let folder = project.state_dir().join(format!("fix-{:08x}", hash_of(project.root()) as u32));
+        let folder = project.state_dir().join(format!("fix-{:08x}", hash_of(project.root().as_os_str()) as u32));
         fs::create_dir_all(&folder).map_err(Error::file("create", &folder))?;
         let folder = folder.canonicalize().map_err(Error::file("open", &folder))?;
         let (ignore, path) = (project.state_dir().join(".gitignore"), folder.join("lock"));

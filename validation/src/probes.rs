@@ -72,7 +72,7 @@ impl Probes {
             if failed.errors().next().is_none() {
                 culprits.extend(0..probes.len());
             }
-            Ok(Some(Objection { culprits: culprits.into_iter().map(|it| (it, reason.clone())).collect(), reason }))
+            Ok(Some(Objection::to(culprits, reason)))
         })?;
         if !last_passed {
             let draft = if sifted.kept.is_empty() { stage.draft.clone() } else { stage.with(&render(&sifted.kept)?) };

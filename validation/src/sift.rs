@@ -34,6 +34,13 @@ pub struct Objection {
     pub culprits: Vec<(usize, Reason)>,
 }
 
+impl Objection {
+    /// Blames these items for one reason.
+    pub fn to(culprits: impl IntoIterator<Item = usize>, reason: Reason) -> Objection {
+        Objection { culprits: culprits.into_iter().map(|index| (index, reason.clone())).collect(), reason }
+    }
+}
+
 impl From<Reason> for Objection {
     fn from(reason: Reason) -> Objection {
         Objection { reason, culprits: Vec::new() }

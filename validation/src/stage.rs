@@ -47,7 +47,7 @@ pub(crate) fn objection_to(error: rewrites::Error) -> Result<Objection, Error> {
     match error {
         rewrites::Error::Conflict { .. } => Ok(reason.into()),
         _ if error.candidates().is_empty() => Err(error.into()),
-        _ => Ok(Objection { culprits: error.candidates().iter().map(|&it| (it, reason.clone())).collect(), reason }),
+        _ => Ok(Objection::to(error.candidates().iter().copied(), reason)),
     }
 }
 

@@ -26,7 +26,7 @@ use crate::levels::{only, parse_rule};
 use crate::output::OutputFlags;
 use crate::settings::{Settings, TIMEOUT_SECONDS};
 
-const SEARCH_SECONDS: u32 = 90;
+const SEARCH_SECONDS: u32 = 120;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -65,7 +65,7 @@ pub struct Fix {
     /// How long a test target or workload may run [default: 300]
     #[arg(long, value_name = "SECONDS")]
     timeout: Option<u32>,
-    /// How long to spend measuring fixes one by one, before they are measured in batches [default: 90]
+    /// How long into the run fixes are still measured one by one, not in batches [default: 120]
     #[arg(long, value_name = "SECONDS")]
     search_time: Option<u32>,
     /// Arguments for the workloads

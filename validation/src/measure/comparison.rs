@@ -56,6 +56,15 @@ impl Comparison {
             || (low > 1.0 - LAYOUT_NOISE && high < 1.0 + LAYOUT_NOISE)
     }
 
+    /// Whether it is clear that the new build is, or is not, faster by more than noise.
+    pub(super) fn has_winner(&self) -> bool {
+        !(self.time.low..self.time.high).contains(&(1.0 - LAYOUT_NOISE))
+    }
+
+    pub(super) fn is_precise(&self) -> bool {
+        self.time.high / self.time.low < 1.0 + 2.0 * LAYOUT_NOISE
+    }
+
     /// "time -8.1% (-9.0% to -7.2%), allocations -31.0%".
     pub(super) fn brief(&self) -> String {
         let Ratio { low, middle, high } = self.time;

@@ -14,11 +14,20 @@ use crate::process::{self, Finished, Streams};
 use crate::workload::{Program, Resolved};
 use crate::{Draft, Error, Lab};
 
-/// Optimized executables that count their allocations when asked to, and otherwise run at full speed.
+/// How the executables are built. Both kinds are optimized.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Kind {
+    /// They count their allocations when asked to, and otherwise pay only a branch, so one build serves both ends.
+    Counting,
+    /// As the user builds them.
+    Plain,
+}
+
+/// The executables of one draft.
 #[derive(Debug)]
 pub(super) struct Specimen {
     pub(super) programs: Vec<Program>,
-    /// Each program's run under the allocation counter.
+    /// Each program's first run, which is the one that is counted.
     pub(super) runs: Vec<Finished>,
     /// `None` if nothing could be counted.
     pub(super) heap: Option<Totals>,
@@ -31,16 +40,19 @@ impl Specimen {
         workloads: &[Resolved],
         arguments: &[OsString],
         draft: &Draft,
+        kind: Kind,
         limit: Duration,
     ) -> Result<Specimen, Error> {
         lab.scratch.show(draft)?;
         let mut programs = Vec::new();
         for workload in workloads {
             let mut command = workload.build_command(lab.project, &lab.scratch.cargo, "release");
-            profiler::instrument(&mut command, &lab.home.join("build"), Detail::Totals)?;
+            if kind == Kind::Counting {
+                profiler::instrument(&mut command, &lab.home.join("build"), Detail::Totals)?;
+            }
             for mut program in workload.programs(&Build::run(&mut command)?, arguments)? {
                 // The next build overwrites the executable.
-                let kept = lab.scratch.temporary(&format!("{:016x}-{}", draft.identity(), programs.len()));
+                let kept = lab.scratch.temporary(&format!("{:016x}-{kind:?}-{}", draft.identity(), programs.len()));
                 fs::copy(&program.executable, &kept).map_err(Error::file("copy", &program.executable))?;
                 program.executable = kept;
                 programs.push(program);

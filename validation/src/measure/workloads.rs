@@ -1,0 +1,204 @@
+//! The judge that measures fixes with the user's workloads.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use super::comparison::{Comparison, Effect};
+use super::reference::{Finish, Reference};
+use super::specimen::{self, Kind, Specimen};
+use crate::cargo::Build;
+use crate::probes::Probes;
+use crate::process::{self, Ending, Streams};
+use crate::sift::{Objection, Reason, Sifted, sift};
+use crate::workload::Resolved;
+use crate::{Conclusion, Draft, Error, Fix, Judge, Lab, Stage, counted};
+
+/// Unoptimized code is slow, so the runs that count passes through each site get this many times the usual limit.
+const SURVEY_PATIENCE: u32 = 4;
+
+/// Keeps the fixes that leave the workloads' output alone and make them cheaper.
+#[derive(Debug)]
+pub struct WorkloadJudge {
+    workloads: Vec<Resolved>,
+    arguments: Vec<OsString>,
+    start: Instant,
+    search_time: Duration,
+    /// How long the last build and race took.
+    trial_time: Duration,
+    reference: Option<Rc<Reference>>,
+    /// By [`Draft::identity`].
+    specimens: HashMap<(u64, Kind), Rc<Specimen>>,
+}
+
+impl WorkloadJudge {
+    /// Each workload is called with `arguments`. Once `search_time` has passed, a round's fixes are measured as one.
+    pub fn new(workloads: Vec<Resolved>, arguments: Vec<OsString>, search_time: Duration) -> WorkloadJudge {
+        let (trial_time, reference, specimens) = Default::default();
+        WorkloadJudge { workloads, arguments, start: Instant::now(), search_time, trial_time, reference, specimens }
+    }
+
+    fn reference(&mut self, lab: &Lab<'_>, draft: &Draft) -> Result<Rc<Reference>, Error> {
+        if let Some(reference) = &self.reference {
+            return Ok(Rc::clone(reference));
+        }
+        lab.observer.step("building and running the workload");
+        let start = Instant::now();
+        let specimen = self.specimen(lab, &draft.unedited(), Kind::Counting, lab.timeout)?;
+        let build_time = start.elapsed();
+        let reference = Reference::establish(lab, specimen)?;
+        self.trial_time = build_time + reference.race_time();
+        Ok(Rc::clone(self.reference.insert(Rc::new(reference))))
+    }
+
+    fn specimen(&mut self, lab: &Lab<'_>, draft: &Draft, kind: Kind, limit: Duration) -> Result<Rc<Specimen>, Error> {
+        if let Some(specimen) = self.specimens.get(&(draft.identity(), kind)) {
+            return Ok(Rc::clone(specimen));
+        }
+        let specimen = Rc::new(Specimen::make(lab, &self.workloads, &self.arguments, draft, kind, limit)?);
+        self.specimens.insert((draft.identity(), kind), Rc::clone(&specimen));
+        Ok(specimen)
+    }
+
+    /// Sets two drafts against each other, unless the new one misbehaves.
+    fn compare(
+        &mut self,
+        lab: &Lab<'_>,
+        [old, new]: [&Draft; 2],
+        kind: Kind,
+        is_enough: Finish,
+    ) -> Result<Result<Comparison, Reason>, Error> {
+        let reference = self.reference(lab, old)?;
+        let start = Instant::now();
+        let old = self.specimen(lab, old, kind, reference.limit)?;
+        let compared = match self.specimen(lab, new, kind, reference.limit) {
+            Err(Error::Cargo { what, .. }) => Err(Reason::passing(what)),
+            new => reference.race(lab, [&old, &*new?], is_enough)?,
+        };
+        self.trial_time = start.elapsed();
+        Ok(compared)
+    }
+
+    /// Measures the fixes after the first `passed` on top of those.
+    fn trial(
+        &mut self,
+        lab: &Lab<'_>,
+        stage: &Stage,
+        fixes: &[Fix],
+        passed: usize,
+    ) -> Result<Result<Comparison, Reason>, Error> {
+        lab.observer.step(&match &fixes[passed..] {
+            [fix] => format!("measuring: {}", fix.candidate().summary),
+            new => format!("measuring {}", counted(new.len(), "fix", "fixes")),
+        });
+        let drafts = [&stage.with_fixes(&fixes[..passed])?, &stage.with_fixes(fixes)?];
+        let compared = self.compare(lab, drafts, Kind::Counting, Comparison::is_settled)?;
+        Ok(compared.inspect(|comparison| lab.observer.step(&format!("measured {}", comparison.brief()))))
+    }
+
+    fn affordable_trials(&self) -> usize {
+        self.search_time.saturating_sub(self.start.elapsed()).div_duration_f64(self.trial_time) as usize
+    }
+
+    /// As many groups as there is time for: the hottest fixes alone, and the rest together.
+    fn groups(&self, mut batch: Vec<Fix>) -> Vec<Vec<Fix>> {
+        let rest = batch.split_off(self.affordable_trials().saturating_sub(1).min(batch.len()));
+        batch.into_iter().map(|fix| vec![fix]).chain([rest]).collect()
+    }
+}
+
+impl Judge for WorkloadJudge {
+    fn mode(&self) -> String {
+        format!("{:?} {:?}", self.workloads, self.arguments)
+    }
+
+    fn survey(&mut self, lab: &Lab<'_>, stage: &Stage, fixes: &[Fix]) -> Result<Vec<Option<u64>>, Error> {
+        let limit = self.reference(lab, &stage.draft)?.limit * SURVEY_PATIENCE;
+        lab.observer.step("finding out what the workload runs");
+        let mut programs = Vec::new();
+        let probes = Probes::place(lab, stage, fixes, || {
+            programs.clear();
+            for workload in &self.workloads {
+                let mut command = workload.build_command(lab.project, &lab.scratch.cargo, "dev");
+                lab.scratch.cap_lints(&mut command);
+                let build = Build::run(&mut command)?;
+                if !build.success {
+                    programs.clear();
+                    return Ok(Some(build));
+                }
+                programs.extend(workload.programs(&build, &self.arguments)?);
+            }
+            Ok(None)
+        })?;
+        let mut ran_to_the_end = !programs.is_empty();
+        for program in &programs {
+            let mut command = specimen::command(lab, program);
+            probes.arm(&mut command);
+            let ending = process::run(&mut command, Streams::Separate, Some(limit))?.ending;
+            ran_to_the_end &= ending.success() || (program.has_harness && matches!(ending, Ending::Exited(_)));
+        }
+        // After half a run, code that looks cold may only come late.
+        Ok(if ran_to_the_end { probes.counts()? } else { vec![None; fixes.len()] })
+    }
+
+    fn select(&mut self, lab: &Lab<'_>, stage: &Stage, batch: Vec<Fix>) -> Result<Sifted<Fix>, Error> {
+        self.reference(lab, &stage.draft)?;
+        let mut slight = HashSet::new();
+        let mut sifted = sift(self.groups(batch), |fixes, passed| {
+            let comparison = match self.trial(lab, stage, fixes, passed)? {
+                Ok(comparison) => comparison,
+                Err(reason) => return Ok(Some(reason.into())),
+            };
+            let reason = |what| Reason::lasting(format!("{what}: {}", comparison.brief()));
+            Ok(match (comparison.effect(), &fixes[passed..]) {
+                (Effect::Gain, _) => None,
+                (Effect::Loss, _) => Some(reason("it costs time").into()),
+                (Effect::None, [fix]) => {
+                    slight.extend((comparison.time.middle < 1.0).then(|| fix.key()));
+                    Some(reason("it gains nothing").into())
+                }
+                // A gain and a loss may have cancelled, but finding out is a luxury.
+                (Effect::None, _) if self.can_compare() => Some(reason("it gains nothing").into()),
+                (Effect::None, _) => Some(Objection::to(passed..fixes.len(), reason("its batch gains nothing"))),
+            })
+        })?;
+        // Gains that are too slight to see one by one may show together.
+        if slight.len() > 1 {
+            let is_slight = |fix: &Fix| slight.contains(&fix.key());
+            let dropped = sifted.dropped.iter().map(|(fix, _)| fix).filter(|fix| is_slight(fix));
+            let all: Vec<Fix> = sifted.kept.iter().chain(dropped).cloned().collect();
+            if self.trial(lab, stage, &all, sifted.kept.len())?.is_ok_and(|it| it.effect() == Effect::Gain) {
+                sifted.dropped.retain(|(fix, _)| !is_slight(fix));
+                sifted.kept = all;
+            }
+        }
+        Ok(sifted)
+    }
+
+    fn can_compare(&self) -> bool {
+        self.affordable_trials() > 0
+    }
+
+    fn prefers(&mut self, lab: &Lab<'_>, kept: &Draft, rival: &Draft) -> Result<bool, Error> {
+        lab.observer.step("measuring one fix against another");
+        let compared = self.compare(lab, [kept, rival], Kind::Counting, Comparison::has_winner)?;
+        Ok(compared.is_ok_and(|comparison| comparison.is_faster()))
+    }
+
+    /// The time that the user is told is that of the builds that they would make.
+    fn conclude(&mut self, lab: &Lab<'_>, fixed: &Draft) -> Result<Conclusion, Error> {
+        lab.observer.step("measuring all the fixes together");
+        let (original, limit) = (fixed.unedited(), self.reference(lab, fixed)?.limit);
+        let mut heap = |draft| self.specimen(lab, draft, Kind::Counting, limit).map(|specimen| specimen.heap);
+        let heap = heap(&original)?.zip(heap(fixed)?);
+        Ok(match self.compare(lab, [&original, fixed], Kind::Plain, Comparison::is_precise)? {
+            Ok(comparison) if comparison.effect() == Effect::Loss => {
+                let veto = Reason::lasting(format!("together the fixes cost time: {}", comparison.brief()));
+                Conclusion { summary: Vec::new(), veto: Some(veto) }
+            }
+            Ok(comparison) => Conclusion { summary: Comparison { heap, ..comparison }.sentences(), veto: None },
+            Err(reason) => Conclusion { summary: Vec::new(), veto: Some(reason) },
+        })
+    }
+}
