@@ -7,8 +7,9 @@ mod heap;
 mod input;
 mod sample;
 mod site;
+mod waits;
 
-use std::fmt::Write;
+use std::fmt::{Debug, Display, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::time::{Duration, Instant};
 use std::{env, fs};
@@ -18,7 +19,7 @@ pub use input::{Input, Sink};
 pub use sample::Sample;
 pub use site::{Payload, Site, reached};
 /// For generated code in a `no_std` crate.
-pub use std::vec::Vec;
+pub use std::vec::{IntoIter, Vec};
 
 const SEEDS: u64 = 64;
 /// Unless cases are picked, no more are tried after this long.
@@ -42,18 +43,29 @@ pub fn keep<T>(value: T) {
     std::hint::black_box(&value);
 }
 
+/// Formats a value for nobody.
+pub fn display(value: &impl Display) {
+    keep(write!(Sink, "{value}"));
+}
+
+/// Formats a value for nobody.
+pub fn debug(value: &impl Debug) {
+    keep(write!(Sink, "{value:?}"));
+}
+
 fn measure<Call: FnOnce()>(seeds: u64, prepare: impl Fn(u64) -> Call) {
     // A plain `cargo test` has nothing to measure.
     let Some(report) = env::var_os("ALLOCTUNE_REPORT") else { return };
     let setting = |name: &str| env::var(name).ok().and_then(|text| text.parse::<u64>().ok());
     let (passes, picked) = (setting("ALLOCTUNE_PASSES").unwrap_or(1) as usize, setting("ALLOCTUNE_CASES"));
     panic::set_hook(Box::new(|_| {}));
-    let start = Instant::now();
+    let (start, waits) = (Instant::now(), waits::count());
     let is_wanted =
         |&seed: &u64| picked.map_or_else(|| seed == 0 || start.elapsed() < ENOUGH, |bits| bits >> seed & 1 == 1);
     let works = |&seed: &u64| panic::catch_unwind(AssertUnwindSafe(|| prepare(seed)())).is_ok();
     let seeds: Vec<u64> = (0..seeds).filter(is_wanted).filter(works).collect();
-    assert!(!seeds.is_empty());
+    // Code that waits is talking to something outside, and is not to be run over and over.
+    assert!(!seeds.is_empty() && (picked.is_some() || waits::count() == waits));
 
     let mut cases = Vec::with_capacity(seeds.len());
     let refill = |cases: &mut Vec<Call>| cases.extend(seeds.iter().map(|&seed| prepare(seed)));

@@ -75,6 +75,7 @@ samples! {
     [T: ?Sized + 'static] for PhantomData<T> => |_| PhantomData;
     [T: Sample, const N: usize] for [T; N] => |input| std::array::from_fn(|_| input.sample());
     [T: Sample] for Vec<T>, VecDeque<T>, LinkedList<T> => |input| input.collect::<T, _>();
+    [T: Sample] for std::vec::IntoIter<T> => |input| input.sample::<Vec<T>>().into_iter();
     [T: Sample + Ord] for BTreeSet<T>, BinaryHeap<T> => |input| input.collect::<T, _>();
     [K: Sample + Ord, V: Sample] for BTreeMap<K, V> => |input| input.collect::<(K, V), _>();
     [T: Sample + Eq + Hash, S: BuildHasher + Default + 'static] for HashSet<T, S> => |input| input.collect::<T, _>();

@@ -22,10 +22,17 @@ pub struct Side {
     pub cases: u64,
 }
 
+#[derive(Clone)]
+struct Program {
+    executable: PathBuf,
+    /// Its package's folder, where tests expect to run.
+    folder: PathBuf,
+}
+
 pub struct Runner {
     criterion: Criterion,
     root: PathBuf,
-    programs: HashMap<(Option<&'static str>, &'static [&'static str]), PathBuf>,
+    programs: HashMap<(Option<&'static str>, &'static [&'static str]), Program>,
 }
 
 impl Runner {
@@ -40,6 +47,7 @@ impl Runner {
     }
 
     pub fn compare(&mut self, name: &str, before: Side, after: Side) {
+        fs::create_dir_all(self.root.join("target")).expect("the folder can be created");
         let report = self.root.join("target/report");
         let sides = [("before", self.program(&before), before), ("after", self.program(&after), after)];
         let mut group = self.criterion.benchmark_group(name);
@@ -58,8 +66,8 @@ impl Runner {
         group.finish();
     }
 
-    fn program(&mut self, side: &Side) -> PathBuf {
-        let program = self.root.join(format!("target/side-{}", self.programs.len()));
+    fn program(&mut self, side: &Side) -> Program {
+        let executable = self.root.join(format!("target/side-{}", self.programs.len()));
         let build = || {
             let folder = self.root.join(if side.variant.is_some() { "workspace" } else { "models" });
             if let Some(variant) = side.variant {
@@ -76,9 +84,10 @@ impl Runner {
                 .expect("cargo runs");
             let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>();
             let test = messages.flatten().find(|message| message["profile"]["test"] == true).expect("the side builds");
-            fs::copy(test["executable"].as_str().expect("a test is an executable"), &program)
+            fs::copy(test["executable"].as_str().expect("a test is an executable"), &executable)
                 .expect("it can be copied");
-            program
+            let manifest = Path::new(test["manifest_path"].as_str().expect("a test has a package"));
+            Program { executable, folder: manifest.with_file_name("") }
         };
         self.programs.entry((side.variant, side.flags)).or_insert_with(build).clone()
     }
@@ -96,8 +105,9 @@ fn lay_over(from: &Path, to: &Path) {
     }
 }
 
-fn run(program: &Path, side: &Side, passes: u64, report: &Path) -> HashMap<String, u64> {
-    let status = Command::new(program)
+fn run(program: &Program, side: &Side, passes: u64, report: &Path) -> HashMap<String, u64> {
+    let status = Command::new(&program.executable)
+        .current_dir(&program.folder)
         .env("ALLOCTUNE_CASES", side.cases.to_string())
         .args([side.test, "--nocapture", "--test-threads=1"])
         .env("ALLOCTUNE_PASSES", passes.to_string())

@@ -64,7 +64,7 @@ fn nothing_that_may_leave_the_process_is_called() {
         "fn f() { SITE; reqwest::get(1); }",
         "use reqwest::Fetch; fn f() { SITE; 1.fetch(); }",
         "#[macro_use] extern crate reqwest; fn f() { SITE; fetch!(1); }",
-        "extern \"C\" { fn unlink(); } #[test] fn f() { SITE; unsafe { unlink() } }",
+        "extern \"C\" { fn unlink(); } fn f() { SITE; unlink() }",
         "macro_rules! save { () => { std::fs::write(1) } } fn f() { SITE; save!(); }",
         "macro_rules! make { ($n:ident) => { fn $n() { other::run() } } } make!(save); fn f() { SITE; save(); }",
         "include!(\"made.rs\"); fn f() { SITE; made(); }",
@@ -85,17 +85,22 @@ fn a_name_that_is_only_spelled_like_a_hazard_is_none() {
     let other_file = "use std::env; struct Log; impl Log { fn new() { env::args(); } }";
     for program in [
         "mod fs { pub fn size() {} } fn f(env: u8) { SITE; fs::size(); env; }",
-        "fn f() { SITE; Vec::new(); println!(\"std::fs::write\"); }",
-        "#[derive(serde::Serialize)] struct A; fn f(_: A) { SITE; }",
+        "fn f() { SITE; serde::de(); Vec::new(); println!(\"std::fs::write\"); }",
+        "#[derive(reqwest::Body)] struct A; impl reqwest::Url for A { fn url() {} } fn f(_: A) { SITE; }",
     ] {
         assert_eq!(subjects(&[program, other_file]), ["calls to `f`"], "{program}");
     }
 }
 
 #[test]
-fn unsafe_code_gets_only_the_arguments_of_the_users_tests() {
-    let program = "fn at(i: usize) { SITE; unsafe { V.get_unchecked(i) }; } #[test] fn first() { at(0) }";
-    assert_eq!(subjects(&[program]), ["test `first`"]);
+fn unsafe_code_and_files_get_only_the_arguments_of_the_users_tests() {
+    for risk in ["unsafe { V.get_unchecked(i) }", "std::fs::read(i)"] {
+        let program = format!("fn at(i: usize) {{ SITE; {risk}; }} #[test] fn first() {{ at(0) }}");
+        assert_eq!(subjects(&[&program]), ["test `first`"]);
+    }
+    for risk in ["std::net::TcpStream::connect(1)", "process::Command::new(1)"] {
+        assert_eq!(subjects(&[&format!("#[test] fn first() {{ SITE; {risk}; }}")]), [""; 0]);
+    }
 }
 
 #[test]

@@ -168,7 +168,11 @@ fn import(file: FileId, leaf: &UseTree) -> Option<Definition> {
 
 /// Reads tokens rather than syntax, to see into macros too.
 fn mentions(node: &SyntaxNode) -> BTreeSet<Mention> {
-    let tokens = tokens(node);
+    let mut tokens = tokens(node);
+    // What a derive adds to a type runs only for code that names the trait's crate itself.
+    if ast::Adt::can_cast(node.kind()) {
+        tokens.retain(|token| !token.parent_ancestors().any(|it| ast::Attr::can_cast(it.kind())));
+    }
     // Inside a macro, `::` and `..` come as two tokens.
     let texts: Vec<&str> =
         tokens.iter().flat_map(|it| if it.text() == "::" { vec![":", ":"] } else { vec![it.text()] }).collect();

@@ -1,8 +1,9 @@
 //! What makes code unfit to be called with made-up arguments.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use alloctune_analysis::{FileId, Workspace};
+use ra_ap_syntax::{AstNode, SyntaxKind, ast};
 
 use super::definition::{Follower, Mention, Qualifier};
 use super::{CallGraph, Definition, Kind};
@@ -12,10 +13,11 @@ use super::{CallGraph, Definition, Kind};
 pub(crate) enum Hazard {
     /// Compute, allocate, print, panic or loop.
     None,
-    /// Rely on its caller for soundness. A test may do that, but a generated call may not.
-    Unsafe,
-    /// Reach files, the network, other processes, the environment, `main`, or code that we cannot see.
-    Outside,
+    /// Touch files or the environment, or run `unsafe` code or code that we cannot see. The user's tests choose their
+    /// arguments for that, but a generated call cannot.
+    Guarded,
+    /// Run `main`, start a process or use the network. Not even a test that does so is repeated.
+    Forbidden,
 }
 
 pub(super) const STD_TYPES: &[&str] = &[
@@ -156,25 +158,35 @@ impl<'a> Outside<'a> {
                 graph.definitions.iter().filter(|it| it.file == definition.file && it.kind != Kind::Import);
             let is_named =
                 |other: &Definition| other.mentioned().any(|name| definition.names.iter().any(|own| own == name));
-            let is_crate = ra_ap_syntax::SyntaxKind::EXTERN_CRATE == definition.node.kind();
+            let is_crate = definition.node.kind() == SyntaxKind::EXTERN_CRATE;
             definition.kind == Kind::Import && !is_crate && !others.any(is_named)
                 || definition.mentioned().any(|name| name == "include")
         };
-        let outside = graph.definitions.iter().zip(&own).filter(|(_, hazard)| **hazard == Hazard::Outside);
-        let opaque: HashSet<FileId> = outside.filter(|(it, _)| hides_names(it)).map(|(it, _)| it.file).collect();
-        let in_file = |(definition, own): (&Definition, Hazard)| {
-            if opaque.contains(&definition.file) { Hazard::Outside } else { own }
-        };
+        let risky = graph.definitions.iter().zip(&own).filter(|(_, hazard)| **hazard > Hazard::None);
+        let mut opaque: HashMap<FileId, Hazard> = HashMap::new();
+        for (definition, &hazard) in risky.filter(|(definition, _)| hides_names(definition)) {
+            opaque.entry(definition.file).and_modify(|worst| *worst = hazard.max(*worst)).or_insert(hazard);
+        }
+        let in_file =
+            |(definition, own): (&Definition, Hazard)| opaque.get(&definition.file).map_or(own, |it| own.max(*it));
         graph.definitions.iter().zip(own).map(in_file).collect()
+    }
+
+    /// Whether a method implements another crate's trait, and so runs only for code that names that crate.
+    pub(super) fn owns_trait_of(&self, method: &Definition) -> bool {
+        let implemented = method.node.ancestors().find_map(ast::Impl::cast).and_then(|block| block.trait_());
+        let root = implemented.and_then(|it| it.syntax().descendants().find_map(ast::NameRef::cast));
+        root.is_some_and(|root| self.crates.contains(root.to_string().as_str()))
     }
 
     fn hazard(&self, graph: &CallGraph, definition: &Definition) -> Hazard {
         let is_main = definition.kind == Kind::Function && definition.names == ["main"];
-        let leads_out = definition.mentions.iter().any(|mention| self.leads_out(graph, definition, mention));
-        if is_main || leads_out || definition.kind == Kind::Foreign {
-            Hazard::Outside
-        } else if definition.mentioned().any(|name| name == "unsafe") {
-            Hazard::Unsafe
+        let leaves_the_machine = |Mention { name, qualifier, .. }: &Mention| matches!(qualifier, Qualifier::Path(path) if [("std", "net"), ("process", "Command")].contains(&(path, name)));
+        let leads_out = |mention: &Mention| mention.name == "unsafe" || self.leads_out(graph, definition, mention);
+        if is_main || definition.mentions.iter().any(leaves_the_machine) {
+            Hazard::Forbidden
+        } else if definition.kind == Kind::Foreign || definition.mentions.iter().any(leads_out) {
+            Hazard::Guarded
         } else {
             Hazard::None
         }

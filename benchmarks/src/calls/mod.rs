@@ -42,10 +42,11 @@ impl CallGraph {
         }
         let by_node = definitions.iter().enumerate().map(|(id, it)| (it.node.clone(), id)).collect();
         let mut graph = CallGraph { definitions, by_name, by_node, users: Vec::new(), hazards: Vec::new() };
-        graph.users = graph.link();
-        let own = Outside::new(workspace).hazards(&graph);
+        let outside = Outside::new(workspace);
+        graph.users = graph.link(&outside);
+        let own = outside.hazards(&graph);
         graph.hazards = vec![Hazard::None; own.len()];
-        for hazard in [Hazard::Unsafe, Hazard::Outside] {
+        for hazard in [Hazard::Guarded, Hazard::Forbidden] {
             for id in graph.users_of((0..own.len()).filter(|&id| own[id] == hazard)) {
                 graph.hazards[id] = hazard;
             }
@@ -55,7 +56,7 @@ impl CallGraph {
 
     /// The worst thing that running a function, or handling a value of a type, may do.
     pub(crate) fn hazard(&self, node: &SyntaxNode) -> Hazard {
-        self.by_node.get(node).map_or(Hazard::Outside, |&id| self.hazards[id])
+        self.by_node.get(node).map_or(Hazard::Forbidden, |&id| self.hazards[id])
     }
 
     /// What may evaluate one of `sites`, the nearest first.
@@ -88,7 +89,7 @@ impl CallGraph {
         found
     }
 
-    fn link(&self) -> Vec<Vec<DefinitionId>> {
+    fn link(&self, outside: &Outside<'_>) -> Vec<Vec<DefinitionId>> {
         let with_glob: HashSet<FileId> = self.definitions.iter().filter(|it| it.is_glob()).map(|it| it.file).collect();
         let mut users = vec![Vec::new(); self.definitions.len()];
         for (id, user) in self.definitions.iter().enumerate() {
@@ -106,7 +107,9 @@ impl CallGraph {
                 }
             }
             // Operators, drops and generic code call trait methods without naming them, on any value of the type.
-            if let Kind::TraitMethod { owner } = &user.kind {
+            if let Kind::TraitMethod { owner } = &user.kind
+                && !outside.owns_trait_of(user)
+            {
                 let types = self.ids_named(owner).iter().filter(|&&it| self.definitions[it].kind == Kind::Type);
                 users[id].extend(types);
             }

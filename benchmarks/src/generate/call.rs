@@ -4,7 +4,9 @@
 
 use std::collections::HashMap;
 
-use ra_ap_syntax::ast::{self, GenericParam, HasGenericParams, HasName, HasTypeBounds, SelfParamKind, Type};
+use ra_ap_syntax::ast::{
+    self, GenericParam, HasGenericArgs, HasGenericParams, HasName, HasTypeBounds, SelfParamKind, Type,
+};
 use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode};
 
 use super::names;
@@ -67,6 +69,12 @@ impl Call {
             let implemented = block.trait_().map(|it| format!(" as {}", generics.concrete(it.syntax())));
             path = format!("<{owner}{}>::{path}", implemented.unwrap_or_default());
             types.extend(names(block.self_ty()?.syntax()));
+            // A `Formatter` cannot be made, only lent.
+            if let Some(style) =
+                block.trait_().and_then(|it| type_name(&it)).filter(|it| it == "Display" || it == "Debug")
+            {
+                (path, arguments) = (format!("alloctune_bench::{}", style.to_lowercase()), Vec::new());
+            }
             match parameters.self_param() {
                 Some(typed) if typed.ty().is_some() => arguments.insert(0, Argument::plain("_")),
                 other => receiver = other.map(|receiver| (receiver.kind(), owner)),
@@ -125,7 +133,6 @@ enum Choice {
     Named(String),
     /// A closure with this many parameters, which always returns one made-up value.
     Closure(usize),
-    Iterator,
 }
 
 struct Generics<'a> {
@@ -162,7 +169,7 @@ impl<'a> Generics<'a> {
     fn type_of(&self, parameter: &str) -> String {
         match &self.choices[parameter] {
             Choice::Named(name) => name.clone(),
-            Choice::Closure(_) | Choice::Iterator => "_".to_owned(),
+            Choice::Closure(_) => "_".to_owned(),
         }
     }
 
@@ -187,6 +194,7 @@ impl<'a> Generics<'a> {
                     return Argument::plain("_");
                 }
                 (None, Type::SliceType(_)) => Argument::plain("alloctune_bench::Vec<_>"),
+                (Some(Choice::Named(name)), _) => Argument::plain(&name),
                 _ => self.argument(&target),
             };
             return Argument { passed: format!("{lend}{}", inner.passed), ..inner };
@@ -195,9 +203,6 @@ impl<'a> Generics<'a> {
             None => Argument::plain("_"),
             Some(Choice::Named(_)) if matches!(of, Type::PathType(_)) => Argument::plain("_"),
             Some(Choice::Named(name)) => Argument::plain(&name),
-            Some(Choice::Iterator) => {
-                Argument { made: "alloctune_bench::Vec<_>".into(), passed: "$.into_iter()".into() }
-            }
             Some(Choice::Closure(count)) => Argument {
                 made: "&_".into(),
                 passed: format!("move |{}| Clone::clone($)", vec!["_"; count].join(", ")),
@@ -224,11 +229,14 @@ fn choose(graph: &CallGraph, bounds: impl IntoIterator<Item = ast::TypeBoundList
         let about = |word: &str| names(segment.syntax()).any(|name| name == word);
         match name.as_str() {
             "Fn" | "FnMut" | "FnOnce" => Some(Choice::Closure(segment.parenthesized_arg_list()?.type_args().count())),
-            "Iterator" | "IntoIterator" | "ExactSizeIterator" | "DoubleEndedIterator" => Some(Choice::Iterator),
+            "Iterator" | "IntoIterator" | "ExactSizeIterator" | "DoubleEndedIterator" => {
+                named("alloctune_bench::IntoIter<_>")
+            }
             "Write" => named("alloctune_bench::Sink"),
             "Read" | "BufRead" => named("&'static [u8]"),
             "AsRef" | "Into" | "Borrow" if about("u8") => named("&'static [u8]"),
             "AsRef" | "Into" | "Borrow" if about("str") || about("String") => named("&'static str"),
+            "Into" | "Borrow" | "BorrowMut" => named(&segment.generic_arg_list()?.generic_args().next()?.to_string()),
             _ => named(&implementor(graph, &name)?),
         }
     });

@@ -20,8 +20,8 @@ const WORDS: usize = 24;
 
 /// Writes a benchmark for the tests and functions nearest to each finding's sites, in the files that are `writable`.
 ///
-/// Nothing that may reach `main` or the world outside the process is ever called, and nothing that may reach `unsafe`
-/// code gets made-up arguments.
+/// Nothing that may reach `main`, another process or the network is ever called. Nothing that may reach files, the
+/// environment, `unsafe` code or an unknown crate gets made-up arguments.
 pub fn propose(
     workspace: &Workspace,
     sources: &Sources,
@@ -38,7 +38,7 @@ pub fn propose(
             .filter_map(|it| Some((it, ast::Fn::cast(it.node.clone())?)))
             .collect();
         let tests =
-            functions.iter().filter(|(it, test)| is_plain_test(test) && graph.hazard(&it.node) < Hazard::Outside);
+            functions.iter().filter(|(it, test)| is_plain_test(test) && graph.hazard(&it.node) < Hazard::Forbidden);
         for (definition, test) in tests.take(NEAREST).filter(|(it, _)| proposed.insert(it.span())) {
             let body =
                 format!("alloctune_bench::repeat({});", test.name().map(|it| it.to_string()).unwrap_or_default());
@@ -124,9 +124,13 @@ fn words(node: &SyntaxNode) -> String {
     let literals = tokens.filter_map(|part| ast::String::cast(part.into_token()?));
     let data = literals.filter(|literal| !literal.syntax().parent_ancestors().any(|it| ast::Attr::can_cast(it.kind())));
     let values = data.filter_map(|literal| Some(literal.value().ok()?.into_owned()));
-    let words: BTreeSet<String> = values.filter(|word| word.len() < 200 && !word.contains("{}")).collect();
+    let words: BTreeSet<String> = values.filter(|word| word.len() < 200 && !is_format(word)).collect();
     let spread = words.iter().step_by(words.len().div_ceil(WORDS).max(1));
     format!("{:?}", spread.collect::<Vec<_>>())
+}
+
+fn is_format(word: &str) -> bool {
+    word.split('{').skip(1).any(|rest| rest.starts_with(|next: char| next.is_alphanumeric() || "}:".contains(next)))
 }
 
 /// The identifiers in some syntax.

@@ -37,12 +37,12 @@ pub(super) fn build(workshop: &Workshop<'_>, fixes: &[Fix]) -> Result<Vec<Option
     let mut command = cargo.compile("test");
     lab.scratch.cap_lints(command.args(["--release", "--no-run", "--package=models", "--lib"]));
     let build = Build::run(&mut command)?;
-    let executable = build.artifacts.iter().find_map(|artifact| artifact.executable.as_ref());
+    let executable = build.artifacts.iter().find(|artifact| artifact.executable.is_some());
     let executable = executable.ok_or_else(|| build.failure("the generated models do not build"))?;
 
     let tests: Vec<String> = made.iter().flat_map(Model::tests).collect();
     let (flags, origin) = (vec!["--package=models".to_owned(), "--lib".to_owned()], Origin::Models(Rc::from(made)));
-    let programs = Program::all_in(lab, executable.as_std_path(), flags, origin, tests.iter().map(String::as_str))?;
+    let programs = Program::all_in(lab, executable, flags, origin, tests.iter().map(String::as_str))?;
     let pair = |model: Model| {
         let [before, after] = model.tests().map(|test| programs.iter().find(|program| program.test == test).cloned());
         Some(Pairing { subject: model.subject(), cases: 1, sides: [before?, after?] })

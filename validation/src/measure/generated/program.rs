@@ -1,14 +1,16 @@
 //! Runs one benchmark of one build.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::rc::Rc;
 use std::time::Duration;
 
 use alloctune_benchmarks::{Harness, Model, Report};
+use cargo_metadata::Artifact;
 use tempfile::{NamedTempFile, TempPath};
 
+use crate::cargo::folder_of;
 use crate::draft::read_if_present;
 use crate::process::{self, Streams};
 use crate::{Draft, Error, Lab};
@@ -21,6 +23,8 @@ const CONFINED: &str = r#"ulimit -c 0; ulimit -d 2097152; exec "$@""#;
 #[derive(Debug)]
 pub(super) struct Executable {
     path: TempPath,
+    /// Its package's folder, where tests expect to run.
+    folder: PathBuf,
     /// The flags with which `cargo test` builds it.
     pub(super) flags: Vec<String>,
     pub(super) origin: Origin,
@@ -44,17 +48,19 @@ impl Program {
     /// Finds those of `tests` that are in a built executable.
     pub(super) fn all_in<'t>(
         lab: &Lab<'_>,
-        built: &Path,
+        artifact: &Artifact,
         flags: Vec<String>,
         origin: Origin,
         tests: impl Iterator<Item = &'t str>,
     ) -> Result<Vec<Program>, Error> {
+        let Some(built) = artifact.executable.as_ref().map(|path| path.as_std_path()) else { return Ok(Vec::new()) };
+        let folder = folder_of(artifact.manifest_path.as_std_path()).to_owned();
         let bytes = fs::read(built).map_err(Error::file("read", built))?;
         let path =
             NamedTempFile::new_in(lab.scratch.temporary("")).map_err(Error::file("copy", built))?.into_temp_path();
         // A link survives the next build, which replaces the file. Nothing holds it open for writing, as a copy might.
         fs::remove_file(&path).and_then(|()| fs::hard_link(built, &path)).map_err(Error::file("link", built))?;
-        let executable = Rc::new(Executable { path, flags, origin });
+        let executable = Rc::new(Executable { path, folder, flags, origin });
         let held = tests.filter(|test| Harness::is_in(&bytes, test));
         Ok(held.map(|test| Program { executable: Rc::clone(&executable), test: test.to_owned() }).collect())
     }
@@ -65,7 +71,7 @@ impl Program {
         fs::write(&report, "").map_err(Error::file("write", &report))?;
         let mut command = Command::new("/bin/sh");
         command.args(["-c", CONFINED, "sh"]).arg(&*self.executable.path);
-        command.args([&self.test, "--nocapture", "--test-threads=1"]).current_dir(lab.scratch.temporary(""));
+        command.args([&self.test, "--nocapture", "--test-threads=1"]).current_dir(&self.executable.folder);
         command.env("ALLOCTUNE_PASSES", passes.to_string()).env("ALLOCTUNE_REPORT", &report);
         command.envs(cases.map(|cases| ("ALLOCTUNE_CASES", cases.to_string())));
         process::run(command.stdout(Stdio::null()).stderr(Stdio::null()), Streams::Unchanged, Some(TIME_LIMIT))?;

@@ -16,6 +16,8 @@ const RUN_TIME: Duration = Duration::from_millis(10);
 const MOST_PAIRS: usize = 24;
 /// One benchmark that is surely this much slower outweighs whatever the others gain.
 const VETO: f64 = 1.1;
+/// Where code lands in memory moves a small benchmark by this much, so a fix that saves no allocation has to beat it.
+const SURE_GAIN: f64 = 0.95;
 
 /// One benchmark, before and after a fix.
 #[derive(Clone, Debug)]
@@ -108,9 +110,12 @@ fn objection(measurements: &[Measurement], overall: &Comparison) -> Option<Strin
     let slowest = measurements.iter().max_by(|a, b| a.time.low.total_cmp(&b.time.low))?;
     let on = |measurement: &Measurement| format!("on {}: {}", measurement.subject, measurement.brief());
     let memory = measurements.iter().find_map(|it| it.heap.and_then(|(before, after)| excess_peak(before, after)));
+    let saves = overall.heap.is_some_and(|(before, after)| after.allocations < before.allocations);
     match overall.effect() {
         effect if effect == Effect::Loss || slowest.time.low > VETO => Some(format!("it is slower {}", on(slowest))),
-        Effect::None => Some(format!("it gains nothing {}", on(slowest))),
+        effect if effect == Effect::None || !saves && overall.time.middle > SURE_GAIN => {
+            Some(format!("it gains nothing {}", on(slowest)))
+        }
         _ => memory,
     }
 }
@@ -151,7 +156,7 @@ mod tests {
 
     #[test]
     fn with_the_time_unchanged_a_fix_has_to_save_allocations() {
-        assert!(verdict(&[1.0], 100).unwrap().starts_with("it gains nothing"));
+        assert!(verdict(&[0.96], 100).unwrap().starts_with("it gains nothing"));
         assert_eq!(verdict(&[1.0], 50), None);
     }
 }

@@ -152,17 +152,9 @@ fn programs(workshop: &Workshop<'_>, built: &Built, benchmarks: &[&Benchmark]) -
     let tests: BTreeSet<&str> = benchmarks.iter().map(|benchmark| benchmark.test.as_str()).collect();
     let mut programs = Vec::new();
     for artifact in &built.artifacts {
-        let (Some(path), Some(unit)) = (&artifact.executable, workshop.lab.unit(artifact).filter(|it| it.test)) else {
-            continue;
-        };
+        let Some(unit) = workshop.lab.unit(artifact).filter(|unit| unit.test) else { continue };
         let flags = flags(workshop.lab, unit);
-        programs.extend(Program::all_in(
-            workshop.lab,
-            path.as_std_path(),
-            flags,
-            origin.clone(),
-            tests.iter().copied(),
-        )?);
+        programs.extend(Program::all_in(workshop.lab, artifact, flags, origin.clone(), tests.iter().copied())?);
     }
     Ok(programs)
 }
