@@ -9,7 +9,7 @@
 //! | call methods by name | [`MethodTable`], [`InlineCache`] |
 //! | store equal values once | `Uniquer` |
 //!
-//! Values of up to 512 bytes come from a thread-safe pool, and larger ones from the global allocator. Without the `std`
+//! Values of up to 544 bytes come from a thread-safe pool, and larger ones from the global allocator. Without the `std`
 //! feature there is no such pool, and the same types work on `alloc` alone. `#[fused]` needs the `macros` feature, and
 //! `Uniquer` the `uniquing` feature.
 

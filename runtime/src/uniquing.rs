@@ -164,11 +164,19 @@ impl<T: ?Sized, S: BuildHasher> Uniquer<T, S> {
         let hash = self.hash_of(key);
         match self.entries.find_entry(hash, |stored| key.equivalent(stored)) {
             Ok(found) => found.into_mut(),
-            Err(absent) => {
-                let handle = Unique(FusedSc::new(Cell::new(hash), make()));
-                absent.into_table().insert_unique(hash, handle, Unique::cached_hash).into_mut()
-            }
+            Err(absent) => Self::insert(absent.into_table(), hash, make),
         }
+    }
+
+    /// Out of line, so that a hit is small enough to inline.
+    #[inline(never)]
+    fn insert<Source: IntoPlace<T>>(
+        entries: &mut HashTable<Unique<T>>,
+        hash: u64,
+        make: impl FnOnce() -> Source,
+    ) -> &Unique<T> {
+        let handle = Unique(FusedSc::new(Cell::new(hash), make()));
+        entries.insert_unique(hash, handle, Unique::cached_hash).into_mut()
     }
 
     /// Files a value anew after it has changed through its own cells, as every handle to it has seen.

@@ -2,7 +2,7 @@
 //!
 //! The handle points at the tail and finds the rest at fixed distances before it, whatever the tail's alignment.
 
-use crate::pointers::raw::{prefixed, Allocation};
+use crate::pointers::raw::{prefixed, prefixed_again, Allocation};
 use crate::{pool, IntoPlace};
 use core::alloc::Layout;
 use core::marker::PhantomData;
@@ -103,7 +103,8 @@ impl<C, H, T: ?Sized> Block<C, H, T> {
             fn drop(&mut self) {
                 // SAFETY: `new` allocated this layout, which only depends on types and the stored metadata.
                 unsafe {
-                    let (layout, offset) = prefixed(Block::<C, H, T>::prefix(), Layout::for_value(&*self.0.tail()));
+                    let (layout, offset) =
+                        prefixed_again(Block::<C, H, T>::prefix(), Layout::for_value(&*self.0.tail()));
                     pool::free(NonNull::new_unchecked(self.0.tail.as_ptr().sub(offset)), layout);
                 }
             }

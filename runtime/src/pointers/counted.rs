@@ -2,10 +2,10 @@
 
 use super::count::{Atomic, Count, Global, Local};
 use super::identity;
-use super::raw::{prefixed, with_address, Allocation, Emplace};
+use super::raw::{prefixed, prefixed_again, with_address, Allocation, Emplace};
 use core::alloc::Layout;
 use core::marker::PhantomData;
-use core::mem::{size_of, ManuallyDrop};
+use core::mem::{needs_drop, size_of, ManuallyDrop};
 use core::ops::Deref;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 use core::pin::Pin;
@@ -217,7 +217,7 @@ impl<T: ?Sized, C: Count> Drop for Vacated<T, C> {
         // SAFETY: the slot is still allocated, with a layout that only depends on the value's type and metadata.
         unsafe {
             if (*count_of::<T, C>(self.0)).release_slot() {
-                let (layout, offset) = slot_layout::<C>(Layout::for_value(&*self.0));
+                let (layout, offset) = prefixed_again(Layout::new::<C>(), Layout::for_value(&*self.0));
                 C::free(NonNull::new_unchecked(self.0.cast::<u8>().sub(offset)), layout);
             }
         }
@@ -264,8 +264,14 @@ impl<T: ?Sized, C: Count> Drop for Counted<T, C> {
     fn drop(&mut self) {
         // SAFETY: this owner keeps the count alive, and gives up its share once.
         unsafe {
-            if C::decrement(self.count_ptr(), self.is_marked()) {
+            if !C::decrement(self.count_ptr(), self.is_marked()) {
+                return;
+            }
+            // Freeing a plain value of a known size is hardly more code than a call.
+            if needs_drop::<T>() || size_of::<Self>() != size_of::<usize>() {
                 Self::destroy(self.value());
+            } else {
+                drop(Vacated::<T, C>(self.value(), PhantomData));
             }
         }
     }

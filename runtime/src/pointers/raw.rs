@@ -23,7 +23,30 @@ pub(crate) fn with_address<T: ?Sized>(mut pointer: *mut T, address: *mut u8) -> 
 /// so that it can be found without knowing the value's alignment.
 #[inline]
 pub(crate) fn prefixed(prefix: Layout, value: Layout) -> (Layout, usize) {
-    value.align_to(prefix.align()).and_then(|value| prefix.extend(value)).expect("capacity overflow")
+    let (size, align, offset) = prefixed_parts(prefix, value);
+    (Layout::from_size_align(size, align).expect("capacity overflow"), offset)
+}
+
+/// Returns what [`prefixed`] did, with no checks.
+///
+/// # Safety
+/// It has returned for these layouts.
+#[inline]
+pub(crate) unsafe fn prefixed_again(prefix: Layout, value: Layout) -> (Layout, usize) {
+    let (size, align, offset) = prefixed_parts(prefix, value);
+    // SAFETY: by the caller's promise.
+    (unsafe { Layout::from_size_align_unchecked(size, align) }, offset)
+}
+
+/// The size, alignment and offset. `prefix` is a whole multiple of its alignment.
+#[inline]
+fn prefixed_parts(prefix: Layout, value: Layout) -> (usize, usize, usize) {
+    if value.align() <= prefix.align() {
+        return (prefix.size() + value.size(), prefix.align(), prefix.size());
+    }
+    // The offset is at most half the address space and the value is less, so neither sum overflows.
+    let offset = (prefix.size() + value.align() - 1) & !(value.align() - 1);
+    (offset + value.size(), value.align(), offset)
 }
 
 /// Memory from the pool, which is freed unless it is kept.

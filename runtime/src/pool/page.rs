@@ -195,6 +195,13 @@ impl Run {
     /// As for [`Run::of`], for each slot.
     #[inline]
     pub(crate) unsafe fn split(slots: &[NonNull<u8>], shape: Shape, mut each: impl FnMut(Run)) {
+        // Scattered slots form no runs, and are quicker to return without looking for any.
+        let [first, middle, last] = [0, slots.len() / 2, slots.len().wrapping_sub(1)]
+            .map(|index| slots.get(index).map_or(0, |slot| slot.as_ptr() as usize));
+        if first.abs_diff(middle).min(middle.abs_diff(last)) > 2 * GROUP * shape.slot_size {
+            // SAFETY: by the caller's promise.
+            return slots.iter().for_each(|&slot| each(unsafe { Run::of(slot, shape) }));
+        }
         let mut next = 0;
         while let Some(&first) = slots.get(next) {
             // SAFETY: by the caller's promise.

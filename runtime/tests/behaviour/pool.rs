@@ -27,7 +27,7 @@ impl Drop for Painted {
 fn slots_of_every_size_stay_apart_through_random_frees() {
     let mut rng = Rng::with_seed(1);
     let mut live = Vec::new();
-    for size in (8..=528).step_by(8) {
+    for size in (8..=560).step_by(8) {
         live.extend((0..150_000 / size).map(|_| Painted::new(&mut rng, size)));
         rng.shuffle(&mut live);
         live.truncate(rng.usize(..live.len()));

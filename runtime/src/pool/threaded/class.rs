@@ -1,4 +1,4 @@
-//! The slot sizes: steps of 8 bytes up to 128, of 16 up to 256 and of 32 up to 512.
+//! The slot sizes: steps of 8 bytes up to 128, of 16 up to 256 and of 32 up to 544.
 
 use crate::pool::page::{Shape, MIN_SLOT};
 use core::alloc::Layout;
@@ -19,8 +19,20 @@ const SHAPES: [Shape; Class::COUNT] = {
     shapes
 };
 
+/// The smallest class that holds a value whose last byte is in that word.
+const BY_LAST_WORD: [u8; SHAPES[Class::COUNT - 1].slot_size / 8] = {
+    let mut classes = [0; SHAPES[Class::COUNT - 1].slot_size / 8];
+    let mut word = 1;
+    while word < classes.len() {
+        let previous = classes[word - 1];
+        classes[word] = previous + (SHAPES[previous as usize].slot_size == word * 8) as u8;
+        word += 1;
+    }
+    classes
+};
+
 impl Class {
-    pub(super) const COUNT: usize = 31;
+    pub(super) const COUNT: usize = 32;
 
     /// Slots lie at multiples of their size. Steps are powers of two, so rounding a padded size up keeps it a
     /// multiple of the alignment.
@@ -31,12 +43,8 @@ impl Class {
             return None;
         }
         let last_byte = layout.pad_to_align().size().wrapping_sub(1);
-        match last_byte {
-            0..=127 => Some(Class((last_byte / 8).saturating_sub(1))),
-            128..=255 => Some(Class(last_byte / 16 + 7)),
-            256..=511 => Some(Class(last_byte / 32 + 15)),
-            _ => None,
-        }
+        // The remainder changes nothing, but spares a bounds check on the index.
+        BY_LAST_WORD.get(last_byte / 8).map(|&index| Class(usize::from(index) % Class::COUNT))
     }
 
     pub(super) fn all() -> impl Iterator<Item = Class> {
