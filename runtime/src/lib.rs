@@ -67,4 +67,4 @@ pub use place::{AsDyn, CloneIntoPlace, IntoPlace, Items};
 pub use rc::{Downgraded, Rc, Weak, WeakCount, WithWeak};
 pub use stack::{InlineBox, StackBox, StackSlot};
 #[cfg(feature = "uniquing")]
-pub use uniquing::{Equivalent, Unique, Uniquer};
+pub use uniquing::{Equivalent, Internable, Unique, Uniquer};

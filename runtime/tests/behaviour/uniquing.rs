@@ -1,7 +1,7 @@
 //! The uniquer.
 
 use crate::log::{events_of, Noisy};
-use alloctune::{Equivalent, Unique, Uniquer};
+use alloctune::{Equivalent, Internable, Unique, Uniquer};
 use fastrand::Rng;
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -32,6 +32,18 @@ fn handles_are_equal_just_when_their_values_are() {
         assert_eq!(*handle, *key);
         assert!(*model.entry(key).or_insert(handle.clone()) == handle);
         assert_eq!(set.len(), model.len());
+    }
+}
+
+#[test]
+fn keys_that_differ_in_any_one_place_or_in_length_are_told_apart() {
+    for len in 0..40 {
+        let text = "a".repeat(len);
+        let changed = (0..len).map(|at| format!("{}b{}", &text[..at], &text[at + 1..]));
+        for other in changed.chain([text.clone(), text.clone() + "a"]) {
+            assert_eq!(str::is_same(&text, &other), text == other);
+            assert_eq!(<[u8]>::is_same(text.as_bytes(), other.as_bytes()), text == other);
+        }
     }
 }
 

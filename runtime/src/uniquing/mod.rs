@@ -1,70 +1,21 @@
 //! One copy of each distinct value, so that equal values compare by pointer.
 
-use crate::{CloneIntoPlace, FusedSc, IntoPlace};
+mod handle;
+mod value;
+
+use crate::IntoPlace;
 use core::cell::Cell;
-use core::fmt;
 use core::hash::{BuildHasher, Hash, Hasher};
-use core::ops::Deref;
+use handle::{widen, Stored};
 use hashbrown::hash_table::{Entry, HashTable};
 use hashbrown::DefaultHashBuilder;
 
+pub use handle::Unique;
 pub use hashbrown::Equivalent;
+pub use value::Internable;
 
-/// A handle to a value of a [`Uniquer`], which see for an example. It is one word, compares and hashes by address, and
-/// keeps the value alive even after it is removed.
-pub struct Unique<T: ?Sized>(FusedSc<Cell<u64>, T>);
-
-impl<T: ?Sized> Unique<T> {
-    /// The hash of the value when it was last uniqued.
-    #[inline]
-    pub fn cached_hash(this: &Self) -> u64 {
-        this.0.get()
-    }
-}
-
-impl<T: ?Sized> Deref for Unique<T> {
-    type Target = T;
-
-    #[inline]
-    fn deref(&self) -> &T {
-        FusedSc::tail(&self.0)
-    }
-}
-
-impl<T: ?Sized> Clone for Unique<T> {
-    #[inline]
-    fn clone(&self) -> Self {
-        Unique(self.0.clone())
-    }
-}
-
-impl<T: ?Sized> PartialEq for Unique<T> {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        FusedSc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl<T: ?Sized> Eq for Unique<T> {}
-
-impl<T: ?Sized> Hash for Unique<T> {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.as_ptr().hash(state);
-    }
-}
-
-impl<T: ?Sized + fmt::Debug> fmt::Debug for Unique<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        T::fmt(self, f)
-    }
-}
-
-impl<T: ?Sized + fmt::Display> fmt::Display for Unique<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        T::fmt(self, f)
-    }
-}
+/// Below this many values the table grows fourfold. Its entries are one word, so room is cheaper than moving them.
+const LARGE: usize = 1 << 12;
 
 /// A set that stores each value once, in one pooled allocation with its hash, and hands out [`Unique`] handles.
 ///
@@ -127,7 +78,7 @@ impl<T: ?Sized, S> Uniquer<T, S> {
 
     /// Removes the values that have no handle outside the set.
     pub fn remove_unused(&mut self) {
-        self.entries.retain(|stored| FusedSc::strong_count(&stored.0) > 1);
+        self.entries.retain(|stored| Stored::strong_count(&stored.0) > 1);
     }
 }
 
@@ -136,7 +87,7 @@ impl<T: ?Sized, S: BuildHasher> Uniquer<T, S> {
     fn hash_of<Key: ?Sized + Hash>(&self, key: &Key) -> u64 {
         let mut state = self.hasher.build_hasher();
         key.hash(&mut state);
-        state.finish()
+        widen(state.finish() as u32)
     }
 
     /// Finds the value that `key` stands for.
@@ -149,9 +100,9 @@ impl<T: ?Sized, S: BuildHasher> Uniquer<T, S> {
     #[inline]
     pub fn intern(&mut self, key: &T) -> &Unique<T>
     where
-        T: Hash + Eq + CloneIntoPlace,
+        T: Internable,
     {
-        self.intern_with(key, || key.to_source())
+        self.find_or_insert(self.hash_of(key), |stored| key.is_same(stored), || key.to_source())
     }
 
     /// Finds the value that `key` stands for, or else stores the one that `make` gives.
@@ -161,8 +112,17 @@ impl<T: ?Sized, S: BuildHasher> Uniquer<T, S> {
         Key: ?Sized + Hash + Equivalent<T>,
         Source: IntoPlace<T>,
     {
-        let hash = self.hash_of(key);
-        match self.entries.find_entry(hash, |stored| key.equivalent(stored)) {
+        self.find_or_insert(self.hash_of(key), |stored| key.equivalent(stored), make)
+    }
+
+    #[inline(always)]
+    fn find_or_insert<Source: IntoPlace<T>>(
+        &mut self,
+        hash: u64,
+        is_wanted: impl Fn(&T) -> bool,
+        make: impl FnOnce() -> Source,
+    ) -> &Unique<T> {
+        match self.entries.find_entry(hash, |stored| is_wanted(stored)) {
             Ok(found) => found.into_mut(),
             Err(absent) => Self::insert(absent.into_table(), hash, make),
         }
@@ -175,7 +135,10 @@ impl<T: ?Sized, S: BuildHasher> Uniquer<T, S> {
         hash: u64,
         make: impl FnOnce() -> Source,
     ) -> &Unique<T> {
-        let handle = Unique(FusedSc::new(Cell::new(hash), make()));
+        if entries.len() == entries.capacity() && entries.len() < LARGE {
+            entries.reserve(3 * entries.len(), Unique::cached_hash);
+        }
+        let handle = Unique(Stored::new(Cell::new(hash as u32), make()));
         entries.insert_unique(hash, handle, Unique::cached_hash).into_mut()
     }
 
@@ -191,7 +154,7 @@ impl<T: ?Sized, S: BuildHasher> Uniquer<T, S> {
         match self.entries.entry(hash, |stored| **stored == *handle, Unique::cached_hash) {
             Entry::Occupied(equal) => equal.into_mut(),
             Entry::Vacant(vacant) => {
-                handle.0.set(hash);
+                handle.0.set(hash as u32);
                 vacant.insert(handle).into_mut()
             }
         }
@@ -201,15 +164,15 @@ impl<T: ?Sized, S: BuildHasher> Uniquer<T, S> {
     /// change is made in place.
     pub fn update(&mut self, mut handle: Unique<T>, change: impl FnOnce(&mut T)) -> &Unique<T>
     where
-        T: Hash + Eq + CloneIntoPlace,
+        T: Internable,
     {
-        if FusedSc::strong_count(&handle.0) == 2 {
+        if Stored::strong_count(&handle.0) == 2 {
             self.remove(&handle);
         }
-        if FusedSc::strong_count(&handle.0) != 1 {
-            handle = Unique(FusedSc::new(Cell::new(0), T::to_source(&handle)));
+        if Stored::strong_count(&handle.0) != 1 {
+            handle = Unique(Stored::new(Cell::new(0), T::to_source(&handle)));
         }
-        change(FusedSc::get_mut(&mut handle.0).expect("no other handle is left").1);
+        change(Stored::get_mut(&mut handle.0).expect("no other handle is left").1);
         self.reunique(handle)
     }
 }
