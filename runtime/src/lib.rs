@@ -34,6 +34,7 @@ mod fused;
 mod place;
 mod rc;
 mod stack;
+mod uninit;
 #[cfg(feature = "uniquing")]
 mod uniquing;
 mod valgrind;

@@ -1,6 +1,6 @@
 //! What the runtime asks of the global allocator. The tests take turns, as they share its counters.
 
-#![cfg(not(feature = "valgrind"))]
+#![cfg(all(feature = "std", not(feature = "valgrind")))]
 
 use alloctune::{AtomicSc, Box, Fused, Pool, Sc, Uniquer};
 use std::alloc::{GlobalAlloc, Layout, System};

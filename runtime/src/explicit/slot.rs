@@ -167,8 +167,10 @@ impl<T> Slot<T, Taggable> {
     /// Unpacks a handle and its tag, or returns `None` for any other bits, such as a number's.
     ///
     /// # Safety
-    /// Bits of this form came from [`Slot::into_nan_tagged`] for the same `T`, and their pool has not freed its
-    /// memory. Once the slot is freed, a handle to it may only be passed to `Pool::free` or `Pool::take`, which panic,
+    /// Bits of this form came from [`Slot::into_nan_tagged`] for the same `T` on this thread, and their pool has
+    /// not freed its memory.
+    ///
+    /// Once the slot is freed, a handle to it may only be passed to `Pool::free` or `Pool::take`, which panic,
     /// and only until the pool allocates again.
     #[inline]
     pub unsafe fn from_nan_tagged(bits: u64) -> Option<(Self, u8)> {

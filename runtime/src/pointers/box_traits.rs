@@ -69,6 +69,15 @@ impl<T: ?Sized + ExactSizeIterator> ExactSizeIterator for Box<T> {
 
 impl<T: ?Sized + FusedIterator> FusedIterator for Box<T> {}
 
+impl<'a, T> IntoIterator for &'a Box<[T]> {
+    type Item = &'a T;
+    type IntoIter = core::slice::Iter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
 impl<T: ?Sized + Future + Unpin> Future for Box<T> {
     type Output = T::Output;
 

@@ -166,6 +166,26 @@ impl<T: ?Sized, C: Count> Counted<T, C> {
         Counted { marked: unsafe { NonNull::new_unchecked(raw as *mut T) }, owns: PhantomData, counts: PhantomData }
     }
 
+    /// Adds a share to a value, as a clone that is given to [`Counted::into_raw`] would.
+    ///
+    /// # Safety
+    /// `raw` came from this type's [`Counted::into_raw`], and its value still has an owner.
+    #[inline]
+    pub unsafe fn increment_strong_count(raw: *const T) {
+        // SAFETY: by the caller's promise.
+        unsafe { (*count_of::<T, C>(raw as *mut T)).increment() }
+    }
+
+    /// Takes back a pointer and drops it.
+    ///
+    /// # Safety
+    /// As for [`Counted::from_raw`].
+    #[inline]
+    pub unsafe fn decrement_strong_count(raw: *const T) {
+        // SAFETY: by the caller's promise.
+        drop(unsafe { Self::from_raw(raw) });
+    }
+
     // What follows is private, so it hides no method of the value from other crates.
 
     #[inline]

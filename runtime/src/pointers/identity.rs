@@ -23,7 +23,8 @@ impl<T: ?Sized> PartialEq for Probe<T> {
 impl<T: ?Sized + Eq> Eq for Probe<T> {}
 
 /// One leaked `Rc` of a zero-sized value, which stands for every probe. Its counts are never touched.
-static STAND_IN: AtomicPtr<()> = AtomicPtr::new(ptr::null_mut());
+/// It is kept by the address of its two counts, where a leak checker looks for it.
+static STAND_IN: AtomicPtr<usize> = AtomicPtr::new(ptr::null_mut());
 
 #[inline]
 pub(super) fn implies_equality<T: ?Sized>() -> bool {
@@ -31,7 +32,7 @@ pub(super) fn implies_equality<T: ?Sized>() -> bool {
     if stand_in.is_null() {
         stand_in = make_stand_in();
     }
-    let probe = stand_in.cast::<Probe<T>>();
+    let probe = stand_in.wrapping_add(2).cast::<Probe<T>>();
     // SAFETY: the pointer is from `Rc::into_raw`, for a value with the size and alignment of any number of probes.
     unsafe {
         // std treats unsized values apart, so the probe is unsized if `T` is.
@@ -53,9 +54,9 @@ unsafe fn equals_itself<P: ?Sized + PartialEq>(probe: *const P) -> bool {
 }
 
 #[cold]
-fn make_stand_in() -> *mut () {
+fn make_stand_in() -> *mut usize {
     // Threads that race here each leak two words, once.
-    let stand_in = Rc::into_raw(Rc::new(())) as *mut ();
+    let stand_in = (Rc::into_raw(Rc::new(())) as *mut usize).wrapping_sub(2);
     STAND_IN.store(stand_in, Release);
     stand_in
 }

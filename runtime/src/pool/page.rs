@@ -27,7 +27,8 @@ impl Shape {
     /// A page grows past [`PAGE_SIZE`] only to hold a few very large slots.
     #[inline]
     pub(crate) const fn of(slot_size: usize) -> Shape {
-        let page_size = if slot_size <= PAGE_SIZE / 8 { PAGE_SIZE } else { (slot_size * 8).next_power_of_two() };
+        let page_size =
+            if slot_size <= PAGE_SIZE / 8 { PAGE_SIZE } else { slot_size.saturating_mul(8).next_power_of_two() };
         Shape { slot_size, page_size, reciprocal: (1 << 48) / slot_size as u64 + 1 }
     }
 

@@ -170,6 +170,7 @@ fn dyn_pointers_drop_their_value_once_and_downcast() {
 }
 
 #[test]
+#[cfg(feature = "std")]
 fn a_box_iterates_reads_and_writes_through_its_value() {
     use std::io::{BufRead, Cursor, Seek, Write};
 

@@ -57,9 +57,10 @@ fn slots_stay_apart_as_threads_trade_them_and_exit() {
 }
 
 #[test]
+#[cfg(all(feature = "std", not(feature = "valgrind")))]
 fn the_slot_freed_last_is_used_next() {
     let address = |boxed: Box<u64>| &*boxed as *const u64;
-    assert!(cfg!(feature = "valgrind") || address(Box::new(1)) == address(Box::new(2)));
+    assert_eq!(address(Box::new(1)), address(Box::new(2)));
 }
 
 #[test]

@@ -44,6 +44,13 @@ macro_rules! counted_script {
                     }
                     // SAFETY: the share is taken back once.
                     5 => owners.push(unsafe { P::from_raw(P::into_raw(owner)) }),
+                    // SAFETY: the owner outlives the share that is added and taken back.
+                    6 => unsafe {
+                        let raw = P::into_raw(owner);
+                        P::increment_strong_count(raw);
+                        owners.push(P::from_raw(raw));
+                        P::decrement_strong_count(raw);
+                    },
                     _ => owners.extend([owner.clone(), owner]),
                 }
             }
@@ -100,6 +107,11 @@ macro_rules! conversion_script {
             note(format!("{:?}", B::<[Noisy; 2]>::try_from(B::<[Noisy]>::from([Noisy(1), Noisy(2)]))));
             note(format!("{:?}", S::<[Noisy; 1]>::try_from(S::<[Noisy]>::default())));
             note(format!("{:?}", B::<[()]>::from(vec![(); 3]).into_vec()));
+            note(format!("{:?}", B::write(B::new_uninit(), Noisy(3))));
+            let mut unwritten = S::<[Noisy]>::new_uninit_slice(1);
+            S::get_mut(&mut unwritten).unwrap()[0].write(Noisy(4));
+            // SAFETY: its one item was just written.
+            note(format!("{:?}", unsafe { unwritten.assume_init() }));
         }
     };
 }
