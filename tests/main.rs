@@ -1,4 +1,5 @@
 //! Runs the built command on small workspaces, as a user would.
 
+mod profile;
 mod sandbox;
 mod usage;

@@ -8,7 +8,7 @@ fn is_word(c: char) -> bool {
 }
 
 /// Drops module paths and generic arguments, which differ between compilers and instances:
-/// `<alloc::vec::Vec<T> as core::clone::Clone>::clone` becomes `<Vec as Clone>::clone`.
+/// `<alloc::vec::Vec<T> as core::clone::Clone>::clone` becomes `Vec::clone`.
 pub(crate) fn function_name(demangled: &str) -> String {
     let (mut plain, mut depth) = (String::new(), 0);
     let demangled = demangled.replace("->", " ").replace("{{closure}}", "{closure}");
@@ -36,7 +36,12 @@ pub(crate) fn function_name(demangled: &str) -> String {
             None => name += piece,
         }
     }
-    name
+    let Some((owner, method)) = name.strip_prefix('<').and_then(|name| name.rsplit_once(">::")) else { return name };
+    let owner = owner.strip_prefix("impl ").map_or(owner, |it| it.rsplit(" for ").next().unwrap_or(it));
+    // A type parameter says less than the trait does.
+    let (own_type, own_trait) = owner.rsplit_once(" as ").unwrap_or((owner, owner));
+    let own_type = own_type.rsplit("::").next().unwrap_or(own_type);
+    format!("{}::{method}", if own_type.len() == 1 { own_trait } else { own_type })
 }
 
 /// The words of the call that starts at `byte`, after those of its receiver. Only words count, since a formatter
@@ -67,11 +72,14 @@ mod tests {
     #[test]
     fn a_function_is_named_without_modules_or_generic_arguments() {
         for (demangled, name) in [
-            ("<alloc::vec::Vec<T,A> as core::clone::Clone>::clone", "<Vec as Clone>::clone"),
+            ("<alloc::vec::Vec<T,A> as core::clone::Clone>::clone", "Vec::clone"),
             ("molt::interp::Interp::eval::{{closure}}", "Interp::eval::{closure}"),
             ("app::größe::<fn() -> u8>::{closure#12}", "größe::{closure}"),
-            ("alloc::str::<impl alloc::borrow::ToOwned for str>::to_owned", "<impl ToOwned for str>::to_owned"),
+            ("alloc::str::<impl alloc::borrow::ToOwned for str>::to_owned", "str::to_owned"),
+            ("<T as core::convert::Into<U>>::into", "Into::into"),
+            ("<alloc::string::String>::push", "String::push"),
             ("alloc::boxed::Box<T>::new", "Box::new"),
+            ("<<a::Tree as serde::Deserialize>::deserialize::Seen as serde::Visitor>::visit_map", "Seen::visit_map"),
         ] {
             assert_eq!(function_name(demangled), name);
         }

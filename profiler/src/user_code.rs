@@ -7,6 +7,8 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use ra_ap_rustc_lexer::{tokenize, FrontmatterAllowed};
+
 /// The source that allocations are charged to.
 #[derive(Debug)]
 pub struct UserCode {
@@ -58,18 +60,24 @@ impl UserFile {
     }
 }
 
-/// The attributes whose expansions the compiler charges to the attribute's own lines.
+/// The items with a derive or `#[global_allocator]`, whose expansions the compiler places on the item's own lines.
 fn generated_lines(text: &str) -> Vec<RangeInclusive<u64>> {
-    let (mut found, mut lines) = (Vec::new(), (1..).zip(text.trim_start_matches('\u{feff}').lines()));
-    while let Some((first, line)) = lines.find(|(_, line)| line.trim_start().starts_with("#[")) {
-        let (mut attribute, mut last) = (line.to_owned(), first);
-        while attribute.matches('[').count() > attribute.matches(']').count() {
-            let Some((number, line)) = lines.next().filter(|&(number, _)| number < first + 64) else { break };
-            (attribute, last) = (attribute + line, number);
+    let (mut found, mut line, mut rest, mut depth) = (Vec::new(), 1, text, 0);
+    // The first line and the depth of the attribute that is being read, and of the item that one has marked.
+    let (mut attribute, mut item) = (None, None);
+    for token in tokenize(text, FrontmatterAllowed::No) {
+        let word;
+        (word, rest) = rest.split_at(token.len as usize);
+        depth += i32::from(matches!(word, "(" | "[" | "{")) - i32::from(matches!(word, ")" | "]" | "}"));
+        match word {
+            "#" if rest.starts_with('[') => attribute = attribute.or(Some((line, depth))),
+            "derive" | "global_allocator" => item = item.or(attribute),
+            "]" => attribute = attribute.filter(|&(_, outer)| depth > outer),
+            _ => {}
         }
-        if attribute.contains("derive(") || attribute.contains("global_allocator") {
-            found.push(first..=last);
-        }
+        let has_ended = |&mut (_, outer): &mut (u64, i32)| depth < outer || depth == outer && matches!(word, ";" | "}");
+        found.extend(item.take_if(has_ended).map(|(first, _)| first..=line));
+        line += word.matches('\n').count() as u64;
     }
     found
 }
@@ -79,9 +87,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn derives_are_generated_however_they_are_laid_out() {
+    fn a_deriving_item_is_generated_to_its_end_however_it_is_laid_out() {
         let text =
-            "\u{feff}#[derive(Clone)]\r\nstruct A;\n  #[cfg_attr(\n x,\n derive(Clone)\n)]\n#[inline]\nf(derive(a));";
-        assert_eq!(generated_lines(text), [1..=1, 3..=6]);
+            "\u{feff}#[derive(Clone)]\r\nstruct A([u8; 1]);\n  #[cfg_attr(\nx, derive(Clone))] enum B {\n/// }\n\
+                    #[error(\"}\")] C {},\n}\n#[inline]\nfn f() { derive(\"#[derive(A)]\"); }";
+        assert_eq!(generated_lines(text), [1..=2, 3..=7]);
     }
 }

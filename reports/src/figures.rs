@@ -5,6 +5,11 @@ pub fn count(number: u64) -> String {
     scaled(number, 1000.0, &["", " k", " M", " G", " T"])
 }
 
+/// `1 allocation`, `12.3 k allocations`, for a noun whose plural ends in s.
+pub fn count_of(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
 /// `48 B`, `1.50 KiB`, `338 MiB`.
 pub fn bytes(number: u64) -> String {
     scaled(number, 1024.0, &[" B", " KiB", " MiB", " GiB", " TiB"])

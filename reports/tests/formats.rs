@@ -22,7 +22,12 @@ fn report(text_before: &str) -> Report {
         notes: vec![format!("n\n{HOSTILE}")],
         ..Diagnostic::default()
     };
-    let budget = Diagnostic { rule: "budget".to_owned(), level: Level::Error, message: "over".to_owned(), ..Diagnostic::default() };
+    let budget = Diagnostic {
+        rule: "budget".to_owned(),
+        level: Level::Error,
+        message: "over".to_owned(),
+        ..Diagnostic::default()
+    };
     let table = Table { rows: vec![vec![format!("t {HOSTILE}"), "12".to_owned()]], ..Table::new(&["Line", "Count"]) };
     let (diagnostics, workspace_prefix) = (vec![diagnostic, budget], "app/".to_owned());
     Report { command: "check", diagnostics, tables: vec![table], workspace_prefix, ..Report::default() }
@@ -51,7 +56,8 @@ fn source_cannot_command_a_terminal() {
 fn json_is_a_message_that_cargos_own_readers_take() {
     let message = parsed(&report("\u{feff}a\r\n"), Format::Json);
     assert_eq!(message["reason"], "compiler-message");
-    let diagnostic: cargo_metadata::diagnostic::Diagnostic = serde_json::from_value(message["message"].clone()).unwrap();
+    let diagnostic: cargo_metadata::diagnostic::Diagnostic =
+        serde_json::from_value(message["message"].clone()).unwrap();
     let span = &diagnostic.spans[0];
     assert_eq!((span.byte_start, span.line_start, span.column_start, span.column_end), (16, 2, 10, 18));
     assert_eq!((&*span.text[0].text, span.text[0].highlight_start), (CODE, 10));
@@ -100,11 +106,15 @@ fn fingerprints_ignore_lines_and_tell_twins_apart() {
 #[test]
 fn markdown_reads_back_as_the_same_text() {
     let (mut text, mut cells) = (String::new(), 0);
-    for event in Parser::new_ext(&report("").render(Format::Markdown), Options::all() - Options::ENABLE_SMART_PUNCTUATION) {
+    for event in
+        Parser::new_ext(&report("").render(Format::Markdown), Options::all() - Options::ENABLE_SMART_PUNCTUATION)
+    {
         match event {
             Event::Text(piece) => text += &piece,
             Event::Start(Tag::TableCell) => cells += 1,
-            Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Link { .. } | Tag::Emphasis) => panic!("{event:?}"),
+            Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Link { .. } | Tag::Emphasis) => {
+                panic!("{event:?}")
+            }
             _ => {}
         }
     }

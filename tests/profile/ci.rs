@@ -32,7 +32,8 @@ fn main() {
 ";
 
 fn example(name: &str) -> Yaml {
-    let text = include_str!("../../docs/ci.md").split("```yaml\n").find(|block| block.starts_with(&format!("# {name}")));
+    let text =
+        include_str!("../../docs/ci.md").split("```yaml\n").find(|block| block.starts_with(&format!("# {name}")));
     YamlLoader::load_from_str(text.unwrap().split("```").next().unwrap()).unwrap().remove(0)
 }
 
@@ -59,7 +60,8 @@ fn action(sandbox: &Sandbox, inputs: &[(&str, &str)]) -> Ran {
         shell.current_dir(sandbox.root.join(evaluate(&step["working-directory"]))).env("GITHUB_ACTION_PATH", home);
         shell.env("RUNNER_TEMP", sandbox.root.parent().unwrap());
         shell.env("GITHUB_STEP_SUMMARY", sandbox.root.join("summary.md"));
-        shell.envs(step["env"].as_hash().into_iter().flatten().map(|(name, it)| (name.as_str().unwrap(), evaluate(it))));
+        shell
+            .envs(step["env"].as_hash().into_iter().flatten().map(|(name, it)| (name.as_str().unwrap(), evaluate(it))));
         Ran::from(shell.output().unwrap())
     });
     steps.reduce(|earlier, later| (earlier.expect(0, &[]), later).1).unwrap()
@@ -75,7 +77,7 @@ fn the_action_fails_on_the_line_that_a_pull_request_added() {
     let with = &example(".github")["jobs"]["allocations"]["steps"][1]["with"];
     let (arguments, growth) = (with["arguments"].as_str().unwrap(), with["max-growth"].as_i64().unwrap().to_string());
     let inputs = [("arguments", arguments), ("max-growth", &growth), ("base", "HEAD"), ("working-directory", "app")];
-    let ran = action(&sandbox, &inputs).expect(1, &["allocations: 1.00 k → 2.00 k (+100%) is over the budget of +5%"]);
+    let ran = action(&sandbox, &inputs).expect(1, &["allocations: 1.00 k → 2.00 k (+99%) is over the budget of +5%"]);
     let on_lines: Vec<_> = ran.stdout.lines().filter(|line| line.contains("file=")).collect();
     assert!(matches!(on_lines[..], [it] if it.starts_with("::error ") && it.contains("file=app/src/main.rs,line=5,")));
     assert!(sandbox.read("summary.md").contains("black_box(round.to_string());"));
@@ -100,14 +102,16 @@ fn the_gitlab_job_passes_a_reformatting_and_fails_on_the_added_line() {
     let (ran, issues) = job();
     ran.expect(1, &["most of all at src/main.rs:5"]);
     assert_eq!(issues[0]["location"], serde_json::json!({ "path": "src/main.rs", "lines": { "begin": 5 } }));
-    assert!(sandbox.read("allocations.html").contains("+100% from 1.00 k"));
+    assert!(sandbox.read("allocations.html").contains("+99% from 1.00 k"));
 
     let saved = sandbox.read("allocations.json");
     let again = "profile --workload bin:server --baseline allocations.json";
     sandbox.run(&format!("{again} --max-growth 5 --save-baseline allocations.json")).expect(1, &["was not saved"]);
     assert_eq!(sandbox.read("allocations.json"), saved);
     sandbox.run(again).expect(0, &["warning[growth]: `main` now allocates"]);
-    sandbox.run("profile --workload bin:server --max-allocations 1500").expect(1, &["over the budget of 1.50 k", "main.rs:5"]);
+    sandbox
+        .run("profile --workload bin:server --max-allocations 1500")
+        .expect(1, &["over the budget of 1.50 k", "main.rs:5"]);
 
     sandbox.run("profile --baseline allocations.json").expect(2, &["a baseline of `bin:server`"]);
     sandbox.run("check --baseline allocations.json").expect(2, &["allocations.json", "it is a profile baseline"]);

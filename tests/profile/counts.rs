@@ -54,7 +54,9 @@ fn each_line_has_its_exact_figures_and_the_totals_are_those_of_dhat() {
         Ran::from(build.output().unwrap()).expect(0, &[]);
         let dhat = dhat(&sandbox.root.join("target/release/subject"), &[], &sandbox.root);
         let totals = profile.totals;
-        for (ours, theirs) in [(totals.allocations, dhat.allocations), (totals.bytes, dhat.bytes), (totals.peak, dhat.peak)] {
+        for (ours, theirs) in
+            [(totals.allocations, dhat.allocations), (totals.bytes, dhat.bytes), (totals.peak, dhat.peak)]
+        {
             assert!(ours.abs_diff(theirs) * 1000 <= theirs, "{ours} against {theirs}");
         }
         let line = |it: &Hotspot| (format!("{}:{}", it.frame.file, it.frame.line), it.counts.allocations);
@@ -74,7 +76,8 @@ fn threads_lose_nothing_and_a_run_that_ends_badly_gives_what_was_measured() {
     let measured = "50.0 k allocations";
     sandbox.run("profile --workload bin:subject -- leave").expect(0, &[measured]);
     for (ending, cause) in [("abort", "SIGABRT"), ("exit", "exit status: 3"), ("hang", "did not end in 2 s")] {
-        let ran = sandbox.run(&format!("profile --workload bin:subject --timeout 2 --save-baseline b.json -- {ending}"));
+        let ran =
+            sandbox.run(&format!("profile --workload bin:subject --timeout 2 --save-baseline b.json -- {ending}"));
         ran.expect(2, &[measured, "These figures are incomplete", cause]);
         assert!(!sandbox.root.join("b.json").exists());
     }

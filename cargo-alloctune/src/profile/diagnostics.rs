@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use alloctune_analysis::PackageId;
 use alloctune_profiler::Hotspot;
-use alloctune_reports::figures::{bytes, change, count, share};
+use alloctune_reports::figures::{bytes, change, count, count_of, share};
 use alloctune_reports::{Diagnostic, Level, Location, Origin, Report, Table};
 
 use super::budget::{Breach, Metric};
@@ -96,7 +96,7 @@ impl Study<'_> {
                     "hotspot",
                     Level::Note,
                     message,
-                    format!("{} allocations, {}", count(counts.allocations), bytes(counts.bytes)),
+                    format!("{}, {}", count_of(counts.allocations, "allocation"), bytes(counts.bytes)),
                 )
             }
             Some(before) => {

@@ -11,7 +11,7 @@ impl Study<'_> {
     pub fn page(&self) -> Page {
         let mut headings = vec!["Allocations", "Share"];
         headings.extend(self.comparison.iter().flat_map(|_| ["Before", "Change"]));
-        headings.extend(["Bytes", "Reallocs", "Size", "Short-lived", "Peak", "Through", "Finding"]);
+        headings.extend(["Bytes", "Reallocs", "Size", "Short-lived", "Peak", "Finding", "Through"]);
         let gone = self.comparison.iter().flat_map(|comparison| &comparison.gone).map(|(name, before)| Row {
             place: None,
             function: name.clone(),
@@ -67,8 +67,8 @@ impl Study<'_> {
             number(hotspot.map(|it| self.sizes(it)).unwrap_or_default(), median.into()),
             number(share(counts.short_lived, counts.blocks()), counts.short_lived * 1000 / counts.blocks().max(1)),
             number(share(counts.at_peak, all.peak), counts.at_peak),
-            words(hotspot.map(|it| self.callee(it).to_owned())),
             words(hotspot.map(|it| self.rules(it))),
+            words(hotspot.map(|it| self.callee(it).to_owned())),
         ]);
         cells
     }

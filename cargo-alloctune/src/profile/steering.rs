@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use alloctune_analysis::{Analysis, Finding};
 use alloctune_profiler::{Profile, Stored};
-use alloctune_reports::figures::{count, share};
+use alloctune_reports::figures::{count_of, share};
 use alloctune_validation::Project;
 use anyhow::ensure;
 use clap::Args;
@@ -58,7 +58,7 @@ impl SteeringFlags {
             .partition(|(_, cost)| cost.is_none_or(|cost| cost as f64 * 100.0 >= self.min_share * all as f64));
         hot.sort_by_key(|&(_, cost)| Reverse(cost));
         let ranked = hot.into_iter().map(|(finding, cost)| {
-            let measured = cost.map(|cost| format!("{} allocations ({} of all)", count(cost), share(cost, all)));
+            let measured = cost.map(|cost| format!("{} ({} of all)", count_of(cost, "allocation"), share(cost, all)));
             let parts: Vec<_> =
                 [finding.label.clone()].into_iter().chain(measured).filter(|it| !it.is_empty()).collect();
             Ranked { finding, label: parts.join(", ") }

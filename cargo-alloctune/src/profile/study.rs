@@ -7,7 +7,7 @@ use std::sync::Arc;
 use alloctune_analysis::{Analysis, Finding};
 use alloctune_profiler::{Baseline, Comparison, Hotspot, Profile, Totals};
 use alloctune_reports::SourceFile;
-use alloctune_reports::figures::{bytes, count, share};
+use alloctune_reports::figures::{bytes, count_of, share};
 use alloctune_validation::Project;
 
 use super::attribution::Attribution;
@@ -92,10 +92,10 @@ impl<'a> Study<'a> {
     pub fn notes(&self, hotspot: &Hotspot) -> Vec<String> {
         let counts = hotspot.counts;
         let mut notes = vec![format!(
-            "blocks of {}, {} short-lived, {} reallocations, {} of the peak",
+            "blocks of {}, {} short-lived, {}, {} of the peak",
             self.sizes(hotspot),
             share(counts.short_lived, counts.blocks()),
-            count(counts.reallocations),
+            count_of(counts.reallocations, "reallocation"),
             share(counts.at_peak, self.profile.totals.peak),
         )];
         let callers = self.profile.tally(&hotspot.calls, |_, stack| {

@@ -29,10 +29,12 @@ pub fn dhat(program: &Path, arguments: &[&str], root: &Path) -> Dhat {
     // A frame reads `0x1234: function (FILE:LINE)`.
     let own_line = |frame: &Value| {
         let (file, line) = frame.as_str()?.strip_suffix(')')?.rsplit_once('(')?.1.rsplit_once(':')?;
-        let name = Path::new(file).strip_prefix(root).unwrap_or(Path::new(file));
-        let text = fs::read_to_string(root.join(name)).ok().filter(|_| name.is_relative())?;
-        let code = text.lines().nth(line.parse::<usize>().ok()?.checked_sub(1)?)?;
-        (!code.contains("derive(")).then(|| format!("{}:{line}", name.display()))
+        let path = root.join(file).canonicalize().ok()?;
+        let (name, text) = (path.strip_prefix(root).ok()?, fs::read_to_string(&path).ok()?);
+        // The line is in a function, or else in a type whose derive wrote the code.
+        let above = text.lines().take(line.parse().ok()?).filter(|code| !code.trim_start().starts_with("//"));
+        let opening = above.filter(|code| code.contains("derive(") || code.contains("fn ")).last()?;
+        (!opening.contains("derive(")).then(|| format!("{}:{line}", name.display()))
     };
     let frames: Vec<Option<String>> = report["ftbl"].as_array().unwrap().iter().map(own_line).collect();
     let points = report["pps"].as_array().unwrap();

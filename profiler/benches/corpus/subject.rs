@@ -49,6 +49,7 @@ impl Subject {
         let package = metadata["packages"].as_array().unwrap().iter().find(|it| it["name"] == *self.name).unwrap();
         let source = Path::new(package["manifest_path"].as_str().unwrap()).parent().unwrap();
         succeed(Command::new("cp").arg("-R").arg(source).arg(self.root.join("subject")));
+        let workspace = workspace.replace("\"workload\"", "\"workload\", \"subject\"");
         self.write("Cargo.toml", &format!("{workspace}[patch.crates-io]\n{} = {{ path = \"subject\" }}\n", self.name));
     }
 

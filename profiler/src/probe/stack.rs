@@ -9,7 +9,7 @@ use super::thread::Thread;
 const MOST_FRAMES: usize = 4096;
 const MOST_KEPT_FRAMES: usize = 192;
 const LONGEST_GAP: u64 = 2048;
-const LARGEST_EXACT_SIZE: usize = 512;
+const SIZE_BITS: u32 = 11;
 
 /// The calls on a stack, innermost first, as distances from the executable's start.
 #[derive(Clone)]
@@ -101,8 +101,8 @@ pub(super) fn sample(process: &Process, index: u32, site: &Site, size: usize, ca
     }
 }
 
-/// Large sizes keep their five leading bits, which bounds how many there can be.
+/// Large sizes keep only their leading bits, which bounds how many there can be.
 fn rounded(size: usize) -> u32 {
-    let spare_bits = if size > LARGEST_EXACT_SIZE { usize::BITS - size.leading_zeros() - 5 } else { 0 };
+    let spare_bits = (usize::BITS - size.leading_zeros()).saturating_sub(SIZE_BITS);
     u32::try_from(size >> spare_bits << spare_bits).unwrap_or(u32::MAX)
 }
