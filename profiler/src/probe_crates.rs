@@ -12,8 +12,8 @@ macro_rules! embed {
 }
 
 const ROOTS: [(&str, &str); 3] = embed!("../injected/": "macros_root.rs", "probe_root.rs", "system_root.rs");
-const MODULES: [(&str, &str); 8] = embed!("": "probe/mod.rs", "probe/allocator.rs", "probe/layout.rs",
-    "probe/process.rs", "probe/shadow.rs", "probe/stack.rs", "probe/system.rs", "probe/thread.rs");
+const MODULES: [(&str, &str); 9] = embed!("": "probe/mod.rs", "probe/allocator.rs", "probe/layout.rs",
+    "probe/live.rs", "probe/process.rs", "probe/shadow.rs", "probe/stack.rs", "probe/system.rs", "probe/thread.rs");
 
 fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();

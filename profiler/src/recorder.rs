@@ -19,7 +19,7 @@ pub struct Totals {
     pub allocations: u64,
     /// The bytes that they asked for.
     pub bytes: u64,
-    /// The most bytes that one process held at once.
+    /// The most bytes that one process held at once. Each thread that races with others may put it off by 16 KiB.
     pub peak: u64,
 }
 

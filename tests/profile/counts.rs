@@ -71,7 +71,7 @@ fn threads_lose_nothing_and_a_run_that_ends_badly_gives_what_was_measured() {
     let counts = hotspot(&threaded, "src/main.rs", "threads").counts;
     assert_eq!(counts, Counts { allocations: 60_000, bytes: 240_000, ..Counts::default() });
     assert_eq!(hotspot(&threaded, "src/main.rs", "alone").counts.at_peak, 9_000_000);
-    assert!(threaded.totals.peak < 9_010_000);
+    assert!((9_000_000..9_010_000).contains(&threaded.totals.peak), "{:?}", threaded.totals);
 
     let measured = "50.0 k allocations";
     sandbox.run("profile --workload bin:subject -- leave").expect(0, &[measured]);

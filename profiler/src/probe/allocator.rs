@@ -125,10 +125,5 @@ fn change_live(thread: &Thread, recording: &Recording, site: &Site, change: u64)
         site.peak_seen.set(peak);
     }
     site.live.add(change);
-    let (first, others) = (&recording.live_of_first.0, &recording.live_of_others.0);
-    if thread.id.get() == thread::FIRST {
-        first.add(change).wrapping_add(others.load(Relaxed))
-    } else {
-        others.fetch_add(change, Relaxed).wrapping_add(change).wrapping_add(first.get())
-    }
+    thread.live.change(recording, thread.is_first(), change)
 }

@@ -5,6 +5,7 @@
 
 mod allocator;
 pub mod layout;
+mod live;
 mod process;
 mod shadow;
 mod stack;

@@ -5,11 +5,9 @@ use std::ffi::c_void;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
+use super::live::LiveBytes;
 use super::process::Process;
 use super::system;
-
-/// The id that the first thread to allocate gets.
-pub(super) const FIRST: u32 = 0;
 
 const REUSED_IDS: usize = 1024;
 
@@ -26,6 +24,7 @@ pub(super) struct Thread {
     pub(super) id: Cell<u32>,
     /// Counts this thread's allocations, which is how lifetimes are measured.
     pub(super) clock: Cell<u32>,
+    pub(super) live: LiveBytes,
     /// The lowest address of the stack, and one past the highest.
     pub(super) stack: Cell<(usize, usize)>,
 }
@@ -37,6 +36,7 @@ thread_local! {
             joining: Cell::new(false),
             id: Cell::new(0),
             clock: Cell::new(0),
+            live: LiveBytes::new(),
             stack: Cell::new((0, 0)),
         }
     };
@@ -54,6 +54,12 @@ pub(super) fn if_recorded(count: impl FnOnce(&Thread, &'static Process)) {
 }
 
 impl Thread {
+    /// Whether it has the id that the first thread to allocate got.
+    #[inline]
+    pub(super) fn is_first(&self) -> bool {
+        self.id.get() == 0
+    }
+
     #[cold]
     fn join(&self) -> Option<&'static Process> {
         // The probe's own allocations come back here, and go uncounted.
@@ -77,7 +83,9 @@ impl Thread {
 /// Gives up the id. If a later destructor allocates, the thread joins again.
 pub(super) extern "C" fn leave(_: *mut c_void) {
     THREAD.with(|thread| {
-        if let (Some(_), Some(taken)) = (thread.process.take(), TAKEN.get(thread.id.get() as usize)) {
+        let Some(process) = thread.process.take() else { return };
+        thread.live.flush(process.recording, thread.is_first());
+        if let Some(taken) = TAKEN.get(thread.id.get() as usize) {
             taken.store(false, Release);
         }
     });
