@@ -87,7 +87,7 @@ into_place!([I: Iterator] Items<I> => [I::Item],
 
 // A coercion keeps the address and the layout.
 into_place!([T, U: ?Sized] AsDyn<T, U> => U, |_source, place| Layout::new::<T>(), {
-    (_source.coerce)(IntoPlace::<T>::write(_source.value, place))
+    (_source.widen)(IntoPlace::<T>::write(_source.value, place))
 });
 
 /// # Safety
@@ -190,14 +190,14 @@ macro_rules! as_dyn {
 /// A `T` that is to be stored as a `U`, made by [`as_dyn!`](crate::as_dyn).
 pub struct AsDyn<T, U: ?Sized> {
     value: T,
-    coerce: fn(*mut T) -> *mut U,
+    widen: fn(*mut T) -> *mut U,
 }
 
 impl<T, U: ?Sized> AsDyn<T, U> {
     /// # Safety
-    /// `coerce` returns its argument, changed by a coercion at most.
+    /// `widen` returns its argument, changed by a coercion at most.
     #[inline]
-    pub unsafe fn new(value: T, coerce: fn(*mut T) -> *mut U) -> Self {
-        AsDyn { value, coerce }
+    pub unsafe fn new(value: T, widen: fn(*mut T) -> *mut U) -> Self {
+        AsDyn { value, widen }
     }
 }

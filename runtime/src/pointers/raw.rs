@@ -44,10 +44,16 @@ fn prefixed_parts(prefix: Layout, value: Layout) -> (usize, usize, usize) {
     if value.align() <= prefix.align() {
         return (prefix.size() + value.size(), prefix.align(), prefix.size());
     }
+    rarely();
     // The offset is at most half the address space and the value is less, so neither sum overflows.
     let offset = (prefix.size() + value.align() - 1) & !(value.align() - 1);
     (offset + value.size(), value.align(), offset)
 }
+
+/// Marks a branch as rare, so that the usual one does not compute it too.
+#[cold]
+#[inline]
+fn rarely() {}
 
 /// Memory from the pool, which is freed unless it is kept.
 pub(crate) struct Allocation {

@@ -8,6 +8,8 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 const ROUNDS: usize = 7;
+/// Two threads vary far more, with where the system happens to place them.
+const THREADED_ROUNDS: usize = 21;
 const WARM_UP_PASSES: usize = 3;
 const FEWEST_PASSES: usize = 5;
 const SHORTEST_TIMING: Duration = Duration::from_millis(20);
@@ -53,7 +55,7 @@ fn spell_means(ratios: &[(&str, f64)]) -> String {
 /// Each contender's nanoseconds per operation.
 fn race(index: usize, case: &Case) -> Vec<f64> {
     let mut rounds = vec![Vec::new(); case.contenders.len()];
-    for _ in 0..ROUNDS {
+    for _ in 0..if case.is_threaded { THREADED_ROUNDS } else { ROUNDS } {
         for (contender, times) in rounds.iter_mut().enumerate() {
             let mut child = Command::new(std::env::current_exe().expect("this program has a path"));
             let output = child.env(TASK, format!("{index} {contender}")).output().expect("this program can run again");
