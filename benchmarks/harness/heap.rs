@@ -20,12 +20,20 @@ pub(crate) struct Usage {
     pub(crate) peak: isize,
 }
 
-/// Call this once in a process.
-pub(crate) fn count(pass: impl FnOnce()) -> Usage {
+/// Call this once in a process. Returns `None` if [`Counting`] is not the global allocator.
+pub(crate) fn count(pass: impl FnOnce()) -> Option<Usage> {
     ON.store(true, Relaxed);
+    crate::keep(Box::new(0u8));
+    let is_installed = ALLOCATIONS.swap(0, Relaxed) > 0;
+    BYTES.store(0, Relaxed);
+    PEAK.store(0, Relaxed);
     pass();
     ON.store(false, Relaxed);
-    Usage { allocations: ALLOCATIONS.load(Relaxed), bytes: BYTES.load(Relaxed), peak: PEAK.load(Relaxed) }
+    is_installed.then(|| Usage {
+        allocations: ALLOCATIONS.load(Relaxed),
+        bytes: BYTES.load(Relaxed),
+        peak: PEAK.load(Relaxed),
+    })
 }
 
 #[inline]

@@ -92,9 +92,11 @@ fn measure<Call: FnOnce()>(seeds: u64, prepare: impl Fn(u64) -> Call) {
     line("total", times.iter().sum::<Duration>().as_nanos());
     line("median", times[passes / 2].as_nanos());
     line("wall", with_preparation.as_nanos());
-    line("allocations", usage.allocations as u128);
-    line("bytes", usage.bytes as u128);
-    line("peak", usage.peak as u128);
+    if let Some(usage) = usage {
+        line("allocations", usage.allocations as u128);
+        line("bytes", usage.bytes as u128);
+        line("peak", usage.peak as u128);
+    }
     for (finding, count) in counts.into_iter().enumerate().filter(|(_, count)| *count > 0) {
         line(&format!("reached-{finding}"), count.into());
     }

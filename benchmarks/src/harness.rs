@@ -78,12 +78,8 @@ pub struct Report {
     pub time: Duration,
     /// The mean time with the making of arguments.
     pub wall: Duration,
-    /// Allocations and reallocations.
-    pub allocations: u64,
-    /// The bytes that they asked for.
-    pub bytes: u64,
-    /// The most that the heap grew.
-    pub peak: u64,
+    /// Allocations, the bytes that they asked for, and the most that the heap grew, if they were counted.
+    pub heap: Option<[u64; 3]>,
     /// How often the probes of each finding ran.
     pub reached: BTreeMap<usize, u64>,
 }
@@ -96,13 +92,12 @@ impl Report {
         let reached =
             figures.iter().filter_map(|(name, count)| Some((name.strip_prefix("reached-")?.parse().ok()?, *count)));
         let figure = |name| figures.get(name).copied();
+        let heap = || Some([figure("allocations")?, figure("bytes")?, figure("peak")?]);
         Some(Report {
             cases: figure("cases")?,
             time: Duration::from_nanos(figure("median")?),
             wall: Duration::from_nanos(figure("wall")?) / passes,
-            allocations: figure("allocations")?,
-            bytes: figure("bytes")?,
-            peak: figure("peak")?,
+            heap: heap(),
             reached: reached.collect(),
         })
     }

@@ -109,7 +109,7 @@ pub fn models_package(models: &[Model]) -> BTreeMap<String, String> {
     let manifest = format!(
         "[package]\nname = \"models\"\nversion = \"0.0.0\"\nedition = \"2021\"\npublish = false\n\n\
          [lib]\npath = \"lib.rs\"\n\n\
-         [dependencies]\nalloctune = {{ path = \"{RUNTIME_FOLDER}\" }}\n{0} = {{ path = \"{0}\" }}\n\n[workspace]\n",
+         [dependencies]\nalloctune = {{ path = \"support/{RUNTIME_FOLDER}\" }}\n{0} = {{ path = \"support/{0}\" }}\n\n[workspace]\n",
         Harness::NAME
     );
     let mut root = "//! Models of the sites that no benchmark of the real code reaches.\n\n\
@@ -121,5 +121,7 @@ pub fn models_package(models: &[Model]) -> BTreeMap<String, String> {
     let runtime = runtime_exporting(&["Box", "Sc", "AtomicSc"]).into_iter();
     let runtime = runtime.map(|(path, text)| (format!("{RUNTIME_FOLDER}/{path}"), text));
     let harness = Harness { counts: true, ..Harness::default() }.files();
-    own.into_iter().map(|(path, text)| (path.to_owned(), text)).chain(runtime).chain(harness).collect()
+    // Cargo tells crates apart by their paths from the root, and the user's workspace shares our target folder.
+    let support = runtime.chain(harness).map(|(path, text)| (format!("support/{path}"), text));
+    own.into_iter().map(|(path, text)| (path.to_owned(), text)).chain(support).collect()
 }

@@ -59,7 +59,7 @@ impl Runner {
                     Duration::from_nanos(last.insert(run(&program, &side, passes, &report))["total"])
                 });
             });
-            if let Some(figures) = last {
+            if let Some(figures) = last.filter(|figures| figures.contains_key("allocations")) {
                 println!("{:24}{} allocations, {} bytes\n", "", figures["allocations"], figures["bytes"]);
             }
         }

@@ -13,9 +13,13 @@ fn every_rules_model_compiles_beside_every_pointer() {
     let models =
         Rule::ALL.iter().flat_map(|&rule| [true, false].map(|it| Model::new(rule, &Candidate::default(), layout(it))));
     let mut files = models_package(&models.collect::<Option<Vec<_>>>().unwrap());
-    files.extend(Harness { counts: true, pointers: Harness::POINTERS.into(), smallvec: true }.files());
+    files.extend(
+        Harness { counts: true, pointers: Harness::POINTERS.into(), smallvec: true }
+            .files()
+            .map(|(path, text)| (format!("support/{path}"), text)),
+    );
     let runtime = runtime_exporting(&Harness::POINTERS.map(|path| path.trim_start_matches("alloctune::")));
-    files.extend(runtime.into_iter().map(|(path, text)| (format!("{RUNTIME_FOLDER}/{path}"), text)));
+    files.extend(runtime.into_iter().map(|(path, text)| (format!("support/{RUNTIME_FOLDER}/{path}"), text)));
 
     let root = tempfile::tempdir().unwrap();
     for (path, text) in files {

@@ -119,7 +119,7 @@ impl CriterionPackage {
                 self.models.extend(models.iter());
                 None
             }
-            Origin::Workspace { draft, .. } => {
+            Origin::Workspace(draft) => {
                 let known = self.variants.iter().position(|variant| Rc::ptr_eq(variant, draft));
                 self.variants.extend(known.is_none().then(|| Rc::clone(draft)));
                 Some(known.unwrap_or(self.variants.len() - 1).to_string())

@@ -33,7 +33,7 @@ pub(super) struct Executable {
 /// The source of an executable.
 #[derive(Clone, Debug)]
 pub(super) enum Origin {
-    Workspace { draft: Rc<Draft>, counts_allocations: bool },
+    Workspace(Rc<Draft>),
     Models(Rc<[Model]>),
 }
 

@@ -6,7 +6,6 @@ use alloctune_benchmarks::Report;
 use alloctune_profiler::Totals;
 
 use super::Pairing;
-use super::program::Origin;
 use crate::measure::Ratio;
 use crate::measure::comparison::{Comparison, Effect, excess_peak};
 use crate::sift::Reason;
@@ -58,9 +57,7 @@ pub(super) fn race<'a>(lab: &Lab<'_>, pairings: &'a [Pairing]) -> Result<Option<
     for pairing in pairings {
         if let Some([before, after]) = run_both(lab, pairing, 3, false)? {
             let passes = (RUN_TIME.div_duration_f64(before.wall.max(after.wall)) as u32).clamp(1, 20_000);
-            let uncounted =
-                matches!(pairing.sides[0].executable.origin, Origin::Workspace { counts_allocations: false, .. });
-            let heap = (!uncounted).then(|| (totals(&before), totals(&after)));
+            let heap = totals(&before).zip(totals(&after));
             lanes.push(Lane { pairing, passes, heap, ratios: Vec::new() });
         }
     }
@@ -120,8 +117,8 @@ fn objection(measurements: &[Measurement], overall: &Comparison) -> Option<Strin
     }
 }
 
-fn totals(report: &Report) -> Totals {
-    Totals { allocations: report.allocations, bytes: report.bytes, peak: report.peak }
+fn totals(report: &Report) -> Option<Totals> {
+    report.heap.map(|[allocations, bytes, peak]| Totals { allocations, bytes, peak })
 }
 
 /// A pass can be too short for the clock.

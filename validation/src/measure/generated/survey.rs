@@ -148,7 +148,7 @@ fn choose(runs: &[Run], fix: usize) -> BTreeSet<usize> {
 }
 
 fn programs(workshop: &Workshop<'_>, built: &Built, benchmarks: &[&Benchmark]) -> Result<Vec<Program>, Error> {
-    let origin = Origin::Workspace { draft: built.draft.clone(), counts_allocations: workshop.counts_allocations() };
+    let origin = Origin::Workspace(built.draft.clone());
     let tests: BTreeSet<&str> = benchmarks.iter().map(|benchmark| benchmark.test.as_str()).collect();
     let mut programs = Vec::new();
     for artifact in &built.artifacts {

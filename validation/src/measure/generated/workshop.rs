@@ -50,10 +50,6 @@ impl<'a> Workshop<'a> {
         Workshop { lab, stage, counts: Cell::new(true) }
     }
 
-    pub(super) fn counts_allocations(&self) -> bool {
-        self.counts.get()
-    }
-
     pub(super) fn is_writable(&self, file: FileId) -> bool {
         resolved(&self.stage.analysis.sources[file].path).starts_with(&self.stage.root)
     }
