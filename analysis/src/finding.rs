@@ -32,6 +32,12 @@ pub struct Blocker {
     pub span: Span,
 }
 
+impl Blocker {
+    pub(crate) fn new(reason: impl Into<String>, span: Span) -> Blocker {
+        Blocker { reason: reason.into(), span }
+    }
+}
+
 /// One way to fix a finding. At most one candidate of a finding is applied.
 #[derive(Clone, Debug, Default)]
 pub struct Candidate {

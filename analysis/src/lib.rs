@@ -1,21 +1,32 @@
 //! Finds needless allocations and lookups in Rust source. Text goes in and findings come out: there is no I/O here.
 
+mod allow;
+mod driver;
+mod edit;
+mod facts;
 mod finding;
-mod rule;
+mod infer;
+mod model;
+mod parse;
+mod retype;
+mod rules;
 mod source;
+mod tree;
+mod types;
 mod workspace;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 pub use finding::{Blocker, Candidate, Condition, Edit, Finding, Import, Library, Orphan, Requirement};
-pub use rule::Rule;
+pub use rules::Rule;
 pub use source::{FileId, SourceFile, Sources, Span};
 pub use workspace::{
     Dependency, Edition, Files, Options, Package, PackageId, RustVersion, Target, TargetKind, Workspace,
 };
 
 /// The `lib.rs` of the crate `alloctune_witness` (edition 2021), which [`Candidate::witness`] edits name.
-pub const WITNESS_CRATE: &str = "";
+pub const WITNESS_CRATE: &str = include_str!("witness.rs.txt");
 
 /// The findings in a workspace, and the text that their spans point into.
 #[derive(Debug, Default)]
@@ -49,7 +60,25 @@ pub enum Error {
     },
 }
 
+impl Error {
+    fn invalid(path: &Path, text: &str, offset: usize, message: String) -> Error {
+        let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+        Error::Invalid { path: path.to_owned(), line, message }
+    }
+}
+
+/// Room for the deepest code that is accepted. Pages that are never touched cost nothing.
+const STACK_BYTES: usize = 256 << 20;
+
+static WORKERS: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+    rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().expect("the system can start threads")
+});
+
 /// Reads every target of the workspace and reports the waste in its selected packages.
-pub fn analyze(_workspace: &Workspace, _files: &dyn Files, _options: &Options) -> Result<Analysis, Error> {
-    Ok(Analysis::default())
+pub fn analyze(workspace: &Workspace, files: &dyn Files, options: &Options) -> Result<Analysis, Error> {
+    WORKERS.install(|| {
+        let model = model::Model::load(workspace, files)?;
+        let findings = driver::findings(&facts::Facts::new(workspace, options, &facts::Inferred::new(&model)))?;
+        Ok(Analysis { sources: model.sources, findings })
+    })
 }

@@ -1,0 +1,115 @@
+//! Runs the rules over the facts, and turns their reports into findings.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::allow::{Allowance, allowances};
+use crate::edit::Names;
+use crate::facts::Facts;
+use crate::retype::Pointers;
+use crate::rules::{Finder, Report};
+use crate::tree::ItemId;
+use crate::{Blocker, Candidate, Error, FileId, Finding, Rule, Span};
+
+fn is_selected(facts: &Facts, item: ItemId) -> bool {
+    facts.workspace.packages[facts.model.crate_of(item.unit).package.0].selected
+}
+
+fn finders(rules: &[Rule]) -> impl Iterator<Item = (Rule, Finder)> {
+    rules.iter().flat_map(|&rule| rule.finders().iter().map(move |&finder| (rule, finder)))
+}
+
+/// A family belongs to the first rule that claims it, whether or not that rule is on.
+fn family_reports(facts: &Facts) -> Vec<(Rule, Report)> {
+    let reports = facts.families.all().par_iter().filter_map(|family| {
+        let pointers = Pointers::new(facts, family).filter(|pointers| is_selected(facts, pointers.home.0))?;
+        finders(Rule::ALL).find_map(|(rule, finder)| {
+            if let Finder::Pointers(find) = finder { Some((rule, find(&pointers)?)) } else { None }
+        })
+    });
+    reports.filter(|(rule, _)| facts.options.rules.contains(rule)).collect()
+}
+
+fn code_reports(facts: &Facts) -> Vec<(Rule, Report)> {
+    let finders: Vec<(Rule, Finder)> =
+        finders(Rule::ALL).filter(|(rule, _)| facts.options.rules.contains(rule)).collect();
+    let items: Vec<ItemId> = facts
+        .inferred
+        .items()
+        .filter(|&item| is_selected(facts, item) && facts.model[item].function().is_some())
+        .collect();
+    let reports = items.par_iter().flat_map_iter(|&item| {
+        let mut reports = Vec::new();
+        let is_ours =
+            facts.model[item].attributes.unknown.is_none() && !facts.is_test_only(item, facts.model[item].span);
+        if let Some(code) = facts.code(item).filter(|_| is_ours) {
+            let mut names = Names::new(code);
+            for &(rule, finder) in &finders {
+                let Finder::Code(find) = finder else { continue };
+                reports
+                    .extend(code.exprs().filter_map(|expr| find(code, expr, &mut names)).map(|report| (rule, report)));
+            }
+        }
+        reports
+    });
+    let mut reports: Vec<(Rule, Report)> = reports.collect();
+    // A file that several crates share may mean something else in each, so all of them must agree.
+    let mut votes: FxHashMap<(Rule, Span), (usize, bool)> = FxHashMap::default();
+    for (rule, report) in &reports {
+        let (count, all_fix) = votes.entry((*rule, report.span)).or_insert((0, true));
+        (*count, *all_fix) = (*count + 1, *all_fix && report.fixes.iter().any(Result::is_ok));
+    }
+    reports.retain(|(rule, report)| {
+        let (count, all_fix) = votes[&(*rule, report.span)];
+        count >= facts.model.units_in(report.span.file).len() && (all_fix || report.fixes.iter().all(Result::is_err))
+    });
+    reports
+}
+
+/// `package/target::module::Type::item`
+fn item_path(facts: &Facts, item: ItemId) -> String {
+    let (model, krate) = (facts.model, facts.model.crate_of(item.unit));
+    let package = &facts.workspace.packages[krate.package.0];
+    let mut path = model.module_path(model[item].scope);
+    let parent =
+        model[item].parent.map(|parent| facts.types.signatures[parent].output.peeled().adt().unwrap_or(parent));
+    path.extend(parent.into_iter().chain([item]).map(|it| model[it].name.clone()));
+    format!("{}/{}::{}", package.name, package.targets[krate.target].name, path.join("::"))
+}
+
+pub(crate) fn findings(facts: &Facts) -> Result<Vec<Finding>, Error> {
+    let (mut reports, more) = rayon::join(|| family_reports(facts), || code_reports(facts));
+    reports.extend(more);
+    reports.sort_by_key(|(rule, report)| (&facts.model.sources[report.span.file].path, report.span.start, *rule));
+    reports.dedup_by_key(|(rule, report)| (*rule, report.span));
+    let files = facts.model.sources.files.par_iter().enumerate();
+    let allowed: Vec<Vec<Allowance>> =
+        files.map(|(at, source)| allowances(FileId(at as u32), source)).collect::<Result<_, _>>()?;
+    let mut ordinals: FxHashMap<String, usize> = FxHashMap::default();
+    let mut findings = Vec::new();
+    for (rule, report) in reports {
+        let mut id = format!("{}:{}:{}", rule.name(), item_path(facts, report.owner), report.subject);
+        let ordinal = ordinals.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1);
+        id.extend((*ordinal > 1).then(|| format!("#{ordinal}")));
+        let is_allowed = |span: &Span| {
+            allowed[span.file.0 as usize]
+                .iter()
+                .any(|it| it.rule.is_none_or(|it| it == rule) && it.span.contains(span.head()))
+        };
+        if report.sites.iter().chain([&report.span]).any(is_allowed) || facts.is_test_only(report.owner, report.span) {
+            continue;
+        }
+        let package = facts.model.crate_of(report.owner.unit).package;
+        let Report { span, message, label, sites, fixes, .. } = report;
+        findings.push(Finding { rule, id, package, message, span, label, sites, fixes: best(fixes) });
+    }
+    Ok(findings)
+}
+
+/// The fixes that are open or, if there is none, what blocks the least demanding one.
+fn best(fixes: Vec<Result<Candidate, Blocker>>) -> Result<Vec<Candidate>, Blocker> {
+    match fixes.last() {
+        Some(Err(blocker)) if fixes.iter().all(Result::is_err) => Err(blocker.clone()),
+        _ => Ok(fixes.into_iter().flatten().collect()),
+    }
+}

@@ -1,0 +1,69 @@
+//! Spells the names that a fix brings in, and lets go of those that it replaces.
+
+use super::Draft;
+use crate::model::Namespace;
+use crate::tree::{Location, Origin, ScopeId, Visibility};
+use crate::{Edition, Import, Orphan, Span};
+
+impl Draft<'_> {
+    /// How to write `krate::name` at a place: imported where that is sure to be right, and in full elsewhere.
+    pub fn spell(&mut self, krate: &str, name: &str, scope: ScopeId, at: Location) -> String {
+        let model = self.facts.model;
+        let (path, module) = (format!("{krate}::{name}"), model.module_of(scope));
+        let is_ours = |leaf: Span| {
+            let mut uses = model.outwards(scope).flat_map(|outer| &model[outer].uses);
+            uses.any(|it| it.leaf == leaf && it.path.segments.iter().map(|segment| &*segment.name).eq([krate, name]))
+        };
+        match model.binding(scope, name, Namespace::Type) {
+            Some(binding) if at.origin != Origin::Definition && binding.import.is_some_and(is_ours) => {
+                return name.to_owned();
+            }
+            Some(_) => return path,
+            None => {}
+        }
+        let span = model[module].span;
+        let is_gated = model.conditions(scope.unit, at.span).count() != model.conditions(scope.unit, span).count();
+        // The name may come from the prelude or from a foreign glob, or be a generic parameter.
+        let is_in_use = name == "Box" || model[scope.unit].references.iter().any(|reference| reference.name == name);
+        let is_2015 = model.crate_of(scope.unit).edition == Edition::Edition2015;
+        if is_gated || is_in_use || is_2015 || at.origin != Origin::Source || !span.contains(at.span) {
+            return path;
+        }
+        let import = Import { module: span, path };
+        if !self.candidate.imports.contains(&import) {
+            self.candidate.imports.push(import);
+        }
+        name.to_owned()
+    }
+
+    /// Notes that the path at `span` is replaced, so that the import which it starts with may go.
+    pub fn release(&mut self, scope: ScopeId, span: Span) {
+        let model = self.facts.model;
+        let name = model.sources.text(span).split("::").next().unwrap_or_default().trim();
+        let import_at = |scope: ScopeId| model.binding(scope, name, Namespace::Type).and_then(|binding| binding.import);
+        let is_private = |leaf: &Span| {
+            model
+                .outwards(scope)
+                .flat_map(|outer| &model[outer].uses)
+                .any(|it| it.leaf == *leaf && it.visibility == Visibility::Private && !it.is_extern_crate)
+        };
+        let Some(leaf) = import_at(scope).filter(is_private) else { return };
+        if self.candidate.orphans.iter().any(|orphan| orphan.leaf == leaf) {
+            return;
+        }
+        let mut references: Vec<Span> = Vec::new();
+        for unit in model.units.iter().filter(|unit| unit.krate == model[scope.unit].krate) {
+            let named = unit
+                .references
+                .iter()
+                .filter(|it| it.name == name && it.span != leaf && import_at(it.scope) == Some(leaf));
+            references.extend(named.map(|reference| reference.span));
+            references.extend(
+                unit.frozen.iter().filter(|span| span.file == leaf.file && model.sources.text(**span).contains(name)),
+            );
+        }
+        references.sort_unstable();
+        references.dedup();
+        self.candidate.orphans.push(Orphan { leaf, references });
+    }
+}

@@ -1,0 +1,175 @@
+//! Builds a [`Candidate`] from edits, and works out all that follows from where they lie.
+
+mod imports;
+mod text;
+
+pub(crate) use self::text::{Names, snake_case};
+use crate::facts::{Code, Facts};
+use crate::tree::ExprId;
+use crate::{Blocker, Candidate, Condition, Edit, Library, Requirement, RustVersion, Span, TargetKind};
+
+/// A step of a fix, which fails with the reason why there is none.
+pub(crate) type Step<T = ()> = Result<T, Blocker>;
+
+/// A candidate under construction.
+pub(crate) struct Draft<'a> {
+    facts: &'a Facts<'a>,
+    candidate: Candidate,
+    libraries: Vec<Library>,
+}
+
+impl Library {
+    fn rust_version(self) -> RustVersion {
+        let minor = match self {
+            Library::Runtime => 65,
+            Library::ArrayVec | Library::SmallVec => 51,
+        };
+        RustVersion { minor }
+    }
+}
+
+impl Code<'_> {
+    /// The span of an expression that is to be edited, without its parentheses.
+    pub fn editable(&self, expr: ExprId) -> Step<Span> {
+        let span = self.span(expr);
+        if self.body.is_editable(expr) {
+            Ok(span)
+        } else {
+            Err(Blocker::new("a macro uses it in a way that cannot be edited", span))
+        }
+    }
+
+    /// The same, with its parentheses.
+    pub fn editable_outer(&self, expr: ExprId) -> Step<Span> {
+        self.editable(expr).map(|_| self.body.node(expr).outer)
+    }
+
+    /// Whether `inner` is compiled under a condition that `outer` is not.
+    pub fn is_gated_within(&self, inner: Span, outer: Span) -> bool {
+        let count = |span: Span| self.facts.model.conditions(self.owner.unit, span).count();
+        count(inner) != count(outer)
+    }
+
+    /// Whether the package's `rust-version` allows what became stable in `1.minor`.
+    pub fn allows_rust(&self, minor: u64) -> bool {
+        let package = &self.facts.workspace.packages[self.facts.model.crate_of(self.owner.unit).package.0];
+        package.rust_version.is_none_or(|oldest| oldest.minor >= minor)
+    }
+
+    /// The crate that holds `Vec` and the collections here: `std`, or `alloc` in a `no_std` crate.
+    pub fn alloc_crate(&self) -> &'static str {
+        let model = self.facts.model;
+        if model[model[self.owner.unit].krate.root().unit].no_std { "alloc" } else { "std" }
+    }
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(facts: &'a Facts<'a>, summary: impl Into<String>) -> Draft<'a> {
+        Draft { facts, candidate: Candidate { summary: summary.into(), ..Candidate::default() }, libraries: Vec::new() }
+    }
+
+    pub fn replace(&mut self, span: Span, text: impl Into<String>) {
+        self.candidate.edits.push(Edit::Replace { span, text: text.into() });
+    }
+
+    /// Of two wraps of one span, the first is the outer.
+    pub fn wrap(&mut self, span: Span, before: impl Into<String>, after: impl Into<String>) {
+        self.candidate.edits.push(Edit::Wrap { span, before: before.into(), after: after.into() });
+    }
+
+    /// Replaces all of `outer` but `inner`, which other edits may still change.
+    pub fn reframe(&mut self, outer: Span, inner: Span, before: impl Into<String>, after: impl Into<String>) {
+        for (span, text) in
+            [(outer.head().to(inner.head()), before.into()), (inner.tail().to(outer.tail()), after.into())]
+        {
+            if span.start < span.end || !text.is_empty() {
+                self.replace(span, text);
+            }
+        }
+    }
+
+    /// Puts a statement on a line of its own before the one at `span`.
+    pub fn insert_before(&mut self, span: Span, statement: &str) {
+        let indent = self.facts.model.sources.indent(span);
+        self.replace(span.head(), format!("{statement}\n{indent}"));
+    }
+
+    /// Removes a statement, and its line if nothing else is on it.
+    pub fn remove_statement(&mut self, span: Span) {
+        self.replace(self.facts.model.sources.with_line(span), "");
+    }
+
+    pub fn need(&mut self, library: Library) {
+        self.libraries.push(library);
+    }
+
+    /// Has the compiler check a value, by passing it through a function of the witness crate.
+    pub fn witness(&mut self, value: Span, function: &str) {
+        self.witness_edit(Edit::Wrap {
+            span: value,
+            before: format!("alloctune_witness::{function}("),
+            after: ")".to_owned(),
+        });
+    }
+
+    /// Has the compiler check a place, just before it evaluates the value at `at`.
+    pub fn witness_place(&mut self, at: Span, function: &str, place: &str) {
+        let before = format!("alloctune_witness::after(alloctune_witness::{function}(&{place}), ");
+        self.witness_edit(Edit::Wrap { span: at, before, after: ")".to_owned() });
+    }
+
+    pub fn witness_edit(&mut self, edit: Edit) {
+        if !self.candidate.witness.contains(&edit) {
+            self.candidate.witness.push(edit);
+        }
+    }
+
+    pub fn finish(mut self) -> Step<Candidate> {
+        let (facts, model) = (self.facts, self.facts.model);
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.candidate.edits.retain(|edit| seen.insert(edit.clone()));
+        for edit in &self.candidate.edits {
+            let span = edit.span();
+            if model.is_frozen(span) {
+                return Err(Blocker::new("a macro quotes the code, or expands it where it is not seen,", span));
+            }
+            if let Edit::Replace { text, .. } = edit
+                && model.sources.comments(span).any(|comment| !text.contains(comment))
+            {
+                return Err(Blocker::new("the fix would lose a comment", span));
+            }
+            for &unit in model.units_in(span.file) {
+                let krate = model.crate_of(unit);
+                let package = &facts.workspace.packages[krate.package.0];
+                if !package.selected && !facts.options.closed_world {
+                    return Err(Blocker::new(
+                        format!("`{}`, which is not selected, shares the code", package.name),
+                        span,
+                    ));
+                }
+                let cfg = format!("all({})", model.conditions(unit, span).collect::<Vec<&str>>().join(","));
+                self.candidate.conditions.push(Condition { package: krate.package, target: krate.target, cfg });
+                for &library in &self.libraries {
+                    if package.rust_version.is_some_and(|oldest| oldest < library.rust_version()) {
+                        let minor = library.rust_version().minor;
+                        return Err(Blocker::new(
+                            format!("the fix needs Rust 1.{minor}, which is past the package's `rust-version`,"),
+                            span,
+                        ));
+                    }
+                    if matches!(krate.kind, TargetKind::ProcMacro | TargetKind::BuildScript) {
+                        return Err(Blocker::new("a new dependency would cost more build time than it saves", span));
+                    }
+                    let dev_only = matches!(krate.kind, TargetKind::Test | TargetKind::Bench | TargetKind::Example);
+                    let no_std = model[model[unit].krate.root().unit].no_std;
+                    self.candidate.requirements.push(Requirement { package: krate.package, library, dev_only, no_std });
+                }
+            }
+        }
+        self.candidate.conditions.sort_unstable();
+        self.candidate.conditions.dedup();
+        self.candidate.requirements.sort_unstable();
+        self.candidate.requirements.dedup();
+        Ok(self.candidate)
+    }
+}

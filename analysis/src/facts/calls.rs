@@ -1,0 +1,178 @@
+//! The call graph: which functions recurse, and which may run often.
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Inferred;
+use super::exports::Exports;
+use super::unresolved::Touch;
+use crate::TargetKind;
+use crate::infer::{Link, Typed};
+use crate::model::Model;
+use crate::tree::{Body, Expr, ExprId, ItemId, LoopHead};
+
+/// How often some code may run, judging by the source alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Frequency {
+    /// No loop or recursion leads to it.
+    Rare,
+    /// The exported API leads to it, so that is up to its users.
+    Open,
+    Repeated,
+}
+
+pub(crate) struct CallGraph {
+    /// A node without an item stands for any call through a function pointer or a stored closure.
+    graph: DiGraph<Option<ItemId>, ()>,
+    nodes: FxHashMap<Option<ItemId>, NodeIndex>,
+    frequencies: FxHashMap<NodeIndex, Frequency>,
+    deep: FxHashSet<NodeIndex>,
+}
+
+/// The function of std that takes this expression as an argument, and so calls it on the spot.
+fn std_consumer(body: &Body, typed: &Typed, expr: ExprId) -> Option<ItemId> {
+    let parent = body.parent(expr)?;
+    let link = if let Expr::Call { callee, .. } = body[parent] { typed.link(callee) } else { typed.link(parent) };
+    match link {
+        Link::Method { callee, .. } | Link::Item(callee) if callee.is_std() => Some(callee),
+        _ => None,
+    }
+}
+
+/// Whether the expression runs once for each turn of a loop, or each element of an iterator, in its own body.
+pub(super) fn is_in_loop(model: &Model, body: &Body, typed: &Typed, expr: ExprId) -> bool {
+    loops_around(model, body, typed, expr).next().is_some()
+}
+
+/// The loops, and the closures or functions given to an iterator, that repeat the expression, innermost first.
+pub(super) fn loops_around(model: &Model, body: &Body, typed: &Typed, expr: ExprId) -> impl Iterator<Item = ExprId> {
+    let runs_for_each = move |callable: ExprId| {
+        let consumer = std_consumer(body, typed, callable);
+        let subject = consumer.and_then(|it| model[it].parent).map(|it| model[it].is_trait());
+        consumer.is_some_and(|it| {
+            subject == Some(true)
+                || matches!(&*model[it].name, "repeat_with" | "from_fn" | "successors" | "retain" | "resize_with")
+                || model[it].name.starts_with("sort")
+        })
+    };
+    let mut inner = expr;
+    let is_passed = matches!(body[expr], Expr::Path(_))
+        && !matches!(body.parent(expr).map(|it| &body[it]), Some(Expr::Call { callee, .. }) if *callee == expr);
+    (is_passed && runs_for_each(expr)).then_some(expr).into_iter().chain(body.ancestors(expr).filter(move |&outer| {
+        match (&body[outer], std::mem::replace(&mut inner, outer)) {
+            (Expr::Loop { head: LoopHead::For { over, .. }, .. }, inner) => inner != *over,
+            (Expr::Loop { .. }, _) => true,
+            (Expr::Closure(_), _) => runs_for_each(outer),
+            _ => false,
+        }
+    }))
+}
+
+impl CallGraph {
+    pub(super) fn new(inferred: &Inferred, exports: &Exports, touched: &[Touch]) -> CallGraph {
+        let model = inferred.types.model;
+        let (nodes, frequencies, deep) = Default::default();
+        let mut calls = CallGraph { graph: DiGraph::new(), nodes, frequencies, deep };
+        let mut repeated: Vec<NodeIndex> = Vec::new();
+        let resolved = inferred.items().flat_map(|caller| {
+            inferred.done[caller].calls.iter().map(move |&(expr, callee)| (caller, expr, Some(callee)))
+        });
+        let guessed = touched
+            .iter()
+            .filter(|it| model[it.item].function().is_some())
+            .filter_map(|it| Some((it.by?.0, it.by?.1, Some(it.item))));
+        let indirect = inferred.items().filter_map(|caller| Some((caller, model[caller].body()?))).flat_map(|(caller, body)| {
+            let is_indirect = move |expr: &ExprId| matches!(body[*expr], Expr::Call { callee, .. } if !matches!(body[callee], Expr::Path(_)));
+            body.subtree(body.root()).filter(is_indirect).map(move |expr| (caller, expr, None))
+        });
+        for (caller, expr, callee) in resolved.chain(guessed).chain(indirect) {
+            let (Some(body), typed) = (model[caller].body(), &inferred.typed[caller]) else { continue };
+            let target = calls.connect(Some(caller), callee);
+            let is_stored = |it: ExprId| match body[it] {
+                Expr::Closure(_) => std_consumer(body, typed, it).is_none_or(|consumer| {
+                    !model[consumer].generics.predicates.iter().any(|it| it.bound.segments[0].name.starts_with("Fn"))
+                }),
+                Expr::Path(_) => {
+                    !matches!(body.parent(it).map(|it| &body[it]), Some(Expr::Call { callee, .. }) if *callee == it)
+                        && std_consumer(body, typed, it).is_none()
+                }
+                _ => false,
+            };
+            if callee.is_some() && [expr].into_iter().chain(body.ancestors(expr)).any(is_stored) {
+                calls.connect(None, callee);
+            }
+            let counts = || {
+                model.crate_of(caller.unit).kind == TargetKind::Test
+                    || !model.is_test_code(caller.unit, model[caller].span)
+            };
+            if is_in_loop(model, body, typed, expr) && counts() {
+                repeated.push(target);
+            }
+        }
+        for member in inferred.items() {
+            let header = model[member].parent.and_then(|parent| inferred.types.signatures[parent].implements.as_ref());
+            if let Some(declaration) = header.and_then(|header| model.member(header.of?, &model[member].name)) {
+                calls.connect(Some(declaration), Some(member));
+            }
+        }
+        calls.find_cycles(&mut repeated);
+        calls.spread(repeated, Frequency::Repeated);
+        let open = inferred
+            .items()
+            .filter(|&item| exports.contains(item) && model[item].function().is_some())
+            .map(|item| calls.node(Some(item)))
+            .collect();
+        calls.spread(open, Frequency::Open);
+        calls
+    }
+
+    fn node(&mut self, item: Option<ItemId>) -> NodeIndex {
+        *self.nodes.entry(item).or_insert_with(|| self.graph.add_node(item))
+    }
+
+    fn connect(&mut self, caller: Option<ItemId>, callee: Option<ItemId>) -> NodeIndex {
+        let (from, to) = (self.node(caller), self.node(callee));
+        self.graph.add_edge(from, to, ());
+        to
+    }
+
+    /// A function that one on a cycle calls counts as deep too, since it may be inlined there.
+    fn find_cycles(&mut self, repeated: &mut Vec<NodeIndex>) {
+        for component in petgraph::algo::kosaraju_scc(&self.graph) {
+            if component.len() > 1 || self.graph.contains_edge(component[0], component[0]) {
+                self.deep.extend(component.iter().flat_map(|&node| self.graph.neighbors(node)));
+                repeated.extend(component);
+            }
+        }
+    }
+
+    fn spread(&mut self, mut queue: Vec<NodeIndex>, frequency: Frequency) {
+        while let Some(node) = queue.pop() {
+            if let std::collections::hash_map::Entry::Vacant(unseen) = self.frequencies.entry(node) {
+                unseen.insert(frequency);
+                queue.extend(self.graph.neighbors(node));
+            }
+        }
+    }
+
+    /// The given functions, and all that may call one of them. A call through a pointer counts as given.
+    pub(super) fn callers_of(&self, functions: impl Iterator<Item = ItemId>) -> FxHashSet<ItemId> {
+        let mut found: FxHashSet<Option<ItemId>> = FxHashSet::default();
+        let mut queue: Vec<Option<ItemId>> = functions.map(Some).chain([None]).collect();
+        while let Some(function) = queue.pop() {
+            if let (true, Some(&node)) = (found.insert(function), self.nodes.get(&function)) {
+                queue.extend(self.graph.neighbors_directed(node, petgraph::Incoming).map(|caller| self.graph[caller]));
+            }
+        }
+        found.into_iter().flatten().collect()
+    }
+
+    pub fn frequency(&self, function: ItemId) -> Frequency {
+        self.nodes.get(&Some(function)).and_then(|node| self.frequencies.get(node)).copied().unwrap_or(Frequency::Rare)
+    }
+
+    /// Whether the function's frame may be on the stack once for each level of a recursion.
+    pub fn is_deep(&self, function: ItemId) -> bool {
+        self.nodes.get(&Some(function)).is_some_and(|node| self.deep.contains(node))
+    }
+}

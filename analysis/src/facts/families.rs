@@ -1,0 +1,178 @@
+//! Families: the fields, locals, parameters and results that one `Box`, `Rc`, `Arc`, `Vec` or `String` flows through.
+
+use std::ops::Index;
+
+use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
+
+use super::Inferred;
+use super::exports::Exports;
+use super::sightings::Sightings;
+use super::unresolved::Touch;
+use crate::tree::ItemId;
+use crate::types::{Fixity, Mention, Role, Sight, Slot, SlotUse, Ty, UseKind};
+use crate::{Blocker, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct FamilyId(u32);
+
+pub(crate) struct Family<'a> {
+    pub id: FamilyId,
+    /// The name of its type in std.
+    pub name: &'a str,
+    /// Each with the item that it is in.
+    pub mentions: Vec<(ItemId, &'a Mention)>,
+    pub uses: Vec<(ItemId, &'a SlotUse)>,
+    /// The fields that hold it, however deep in their type: a struct or variant, and an index.
+    pub fields: Vec<(ItemId, usize)>,
+    /// Whether the exported API spells it.
+    pub is_exported: bool,
+    /// The first reason why its type cannot change at all.
+    pub fixed: Option<(Fixity, Span)>,
+}
+
+impl<'a> Family<'a> {
+    /// Its type at each mention and use.
+    pub fn types(&self) -> impl Iterator<Item = &'a Ty> {
+        self.mentions.iter().map(|(_, it)| &it.ty).chain(self.uses.iter().map(|(_, it)| &it.ty))
+    }
+
+    fn fix(&mut self, reason: Fixity, span: Span) {
+        if self.fixed.is_none_or(|(known, _)| reason.may_be_needed() && !known.may_be_needed()) {
+            self.fixed = Some((reason, span));
+        }
+    }
+
+    pub fn blocker(&self) -> Result<(), Blocker> {
+        self.fixed.map_or(Ok(()), |(reason, span)| Err(Blocker::new(reason.reason(), span)))
+    }
+}
+
+pub(crate) struct Families<'a> {
+    all: Vec<Family<'a>>,
+    by_slot: FxHashMap<Slot, FamilyId>,
+}
+
+impl<'a> Index<FamilyId> for Families<'a> {
+    type Output = Family<'a>;
+
+    fn index(&self, id: FamilyId) -> &Family<'a> {
+        &self.all[id.0 as usize]
+    }
+}
+
+impl<'a> Families<'a> {
+    pub(super) fn new(inferred: &'a Inferred<'a>) -> Families<'a> {
+        let mut numbers: FxHashMap<Slot, u32> = FxHashMap::default();
+        let mut names: Vec<&str> = Vec::new();
+        for (_, notes) in inferred.notes() {
+            for ty in notes.mentions.iter().map(|it| &it.ty).chain(notes.uses.iter().map(|it| &it.ty)) {
+                numbers.entry(ty.slot).or_insert_with(|| {
+                    names.push(inferred.types.std_name(ty).unwrap_or_default());
+                    names.len() as u32 - 1
+                });
+            }
+        }
+        let mut sets: UnionFind<u32> = UnionFind::new(names.len());
+        for (a, b) in inferred.notes().flat_map(|(_, notes)| &notes.same) {
+            numbers.get(a).zip(numbers.get(b)).map(|(a, b)| sets.union(*a, *b));
+        }
+        let mut all: Vec<Family> = Vec::new();
+        let mut by_root: FxHashMap<u32, FamilyId> = FxHashMap::default();
+        let ids: Vec<FamilyId> = (sets.into_labeling().into_iter().zip(names))
+            .map(|(root, name)| {
+                *by_root.entry(root).or_insert_with(|| {
+                    let id = FamilyId(all.len() as u32);
+                    let (mentions, uses, fields) = Default::default();
+                    all.push(Family { id, name, mentions, uses, fields, is_exported: false, fixed: None });
+                    id
+                })
+            })
+            .collect();
+        let mut families =
+            Families { all, by_slot: numbers.into_iter().map(|(slot, number)| (slot, ids[number as usize])).collect() };
+        families.gather(inferred);
+        families
+    }
+
+    fn gather(&mut self, inferred: &'a Inferred<'a>) {
+        for (item, notes) in inferred.notes() {
+            for mention in &notes.mentions {
+                self.change(mention.ty.slot, |family| family.mentions.push((item, mention)));
+            }
+            for used in &notes.uses {
+                self.change(used.ty.slot, |family| match used.kind {
+                    UseKind::Fixed(reason) => family.fix(reason, used.span),
+                    _ => family.uses.push((item, used)),
+                });
+            }
+        }
+        for item in inferred.items().filter(|&item| inferred.types.model[item].function().is_none()) {
+            for (index, ty) in inferred.types.signatures[item].inputs.iter().enumerate() {
+                ty.walk(&mut |part| self.change(part.slot, |family| family.fields.push((item, index))));
+            }
+        }
+    }
+
+    fn change(&mut self, slot: Slot, change: impl FnOnce(&mut Family<'a>)) {
+        if let Some(id) = self.by_slot.get(&slot) {
+            change(&mut self.all[id.0 as usize]);
+        }
+    }
+
+    fn fix(&mut self, ty: &Ty, reason: Fixity, span: Span) {
+        ty.walk(&mut |part| self.change(part.slot, |family| family.fix(reason, span)));
+    }
+
+    /// Adds what only the whole workspace shows.
+    pub(super) fn restrict(
+        &mut self,
+        inferred: &Inferred,
+        exports: &Exports,
+        touched: &[Touch],
+        sightings: &Sightings,
+    ) {
+        exports.slots.iter().for_each(|&slot| self.change(slot, |family| family.is_exported = true));
+        for touch in touched {
+            let reason = match touch.role {
+                Role::Word => Fixity::Macro,
+                _ => Fixity::Unresolved,
+            };
+            let variants =
+                inferred.types.model[touch.item].members().iter().filter(|_| inferred.types.model[touch.item].is_adt());
+            for signature in variants.chain([&touch.item]).map(|&item| &inferred.types.signatures[item]) {
+                match touch.field {
+                    Some(index) => {
+                        signature.inputs.get(index).into_iter().for_each(|ty| self.fix(ty, reason, touch.span))
+                    }
+                    None => signature
+                        .inputs
+                        .iter()
+                        .chain([&signature.output])
+                        .for_each(|ty| self.fix(ty, reason, touch.span)),
+                }
+            }
+        }
+        for (_, sighting) in &sightings.0 {
+            match sighting.sight {
+                Sight::Identity => self.fix(&sighting.ty, Fixity::Identity, sighting.span),
+                Sight::Bytes | Sight::Adopted => self.fix(&sighting.ty, Fixity::Bytes, sighting.span),
+                Sight::Address => self.fix(&sighting.ty, Fixity::RawPointer, sighting.span),
+                Sight::Size | Sight::Count => {}
+            }
+        }
+    }
+
+    pub fn all(&self) -> &[Family<'a>] {
+        &self.all
+    }
+
+    /// The family of a type's own slot.
+    pub fn of(&self, ty: &Ty) -> Option<&Family<'a>> {
+        self.by_slot.get(&ty.slot).map(|&id| &self[id])
+    }
+
+    pub fn is_member(&self, ty: &Ty, family: FamilyId) -> bool {
+        ty.slot.is_some() && self.by_slot.get(&ty.slot) == Some(&family)
+    }
+}

@@ -1,0 +1,115 @@
+//! Control flow within a body, read off its nesting.
+
+use super::{Code, Demand, Place};
+use crate::tree::{Expr, ExprId, LocalId, LoopHead};
+use crate::types::Head;
+
+impl Code<'_> {
+    /// The innermost expression that contains both.
+    pub fn common_ancestor(&self, a: ExprId, b: ExprId) -> ExprId {
+        [a].into_iter()
+            .chain(self.body.ancestors(a))
+            .find(|&outer| self.body.contains(outer, b))
+            .unwrap_or(self.body.root())
+    }
+
+    /// The child of `outer` that contains `inner`.
+    pub fn child_towards(&self, outer: ExprId, inner: ExprId) -> ExprId {
+        [inner]
+            .into_iter()
+            .chain(self.body.ancestors(inner))
+            .find(|&it| self.body.parent(it) == Some(outer))
+            .unwrap_or(outer)
+    }
+
+    /// Whether `later` may run after `earlier`, without a loop around both turning in between.
+    pub fn may_follow(&self, earlier: ExprId, later: ExprId) -> bool {
+        let common = self.common_ancestor(earlier, later);
+        let (first, second) = (self.child_towards(common, earlier), self.child_towards(common, later));
+        let is_ordered = match &self.body[common] {
+            Expr::If { condition, .. } => first == *condition && later > earlier,
+            Expr::Match { arms, .. } => later > earlier && arms.iter().all(|arm| arm.body != first),
+            // The value is evaluated before the place that it is assigned to.
+            Expr::Assign { value, .. } => first == *value && second != first || later > earlier,
+            _ => later > earlier,
+        };
+        let between = self.body.ancestors(earlier).take_while(|&outer| outer != common);
+        let mut ends = between.filter(|&outer| self.typed[outer].head == Head::Never);
+        // A `break` lands after its loop, and a `return` in a closure only leaves the closure.
+        let leaves_for_good = |end: ExprId| {
+            let inside = self.body.ancestors(end).take_while(|&outer| outer != common);
+            let has_break =
+                self.body.subtree(end).any(|inner| matches!(self.body[inner], Expr::Break { .. } | Expr::Continue));
+            !inside.into_iter().any(|outer| match &self.body[outer] {
+                Expr::Loop { .. } => has_break,
+                Expr::Block(block) => has_break && block.label.is_some(),
+                other => matches!(other, Expr::Closure(_)),
+            })
+        };
+        is_ordered && !ends.any(leaves_for_good)
+    }
+
+    /// The loops and closures that may run `expr` more than once while `local` keeps its value, innermost first.
+    pub fn repeaters(&self, expr: ExprId, local: LocalId) -> impl Iterator<Item = ExprId> {
+        let binder = self.body[local].binder;
+        let outside = self
+            .body
+            .ancestors(expr)
+            .take_while(move |&outer| binder.is_none_or(|binder| !self.body.contains(outer, binder)));
+        outside.filter(move |&outer| match self.body[outer] {
+            Expr::Loop { head: LoopHead::For { over, .. }, .. } => !self.body.contains(over, expr),
+            Expr::Loop { .. } | Expr::Closure(_) => true,
+            _ => false,
+        })
+    }
+
+    /// The uses of a variable within `region`.
+    pub fn uses_within(&self, local: LocalId, region: ExprId) -> impl Iterator<Item = ExprId> {
+        self.body[local].uses.iter().copied().filter(move |&used| self.body.contains(region, used))
+    }
+
+    /// The uses within `region` of anything that overlaps `place`.
+    pub fn touches(&self, place: &Place, region: ExprId) -> impl Iterator<Item = ExprId> {
+        self.uses_within(place.root, region)
+            .filter(move |&used| self.place(self.whole_place(used)).is_none_or(|it| it.overlaps(place)))
+    }
+
+    /// Whether `region` may assign to, move or mutably borrow any part of `place`.
+    pub fn changes(&self, place: &Place, region: ExprId) -> bool {
+        self.touches(place, region).any(|used| self.demand(used) > Demand::Shared)
+    }
+
+    pub fn is_declared_within(&self, local: LocalId, region: ExprId) -> bool {
+        self.body[local].binder.is_some_and(|binder| self.body.contains(region, binder))
+    }
+
+    /// The statement or tail expression that contains `expr`, and its block.
+    pub fn statement_of(&self, expr: ExprId) -> Option<(ExprId, ExprId)> {
+        let block = self.body.ancestors(expr).find(|&outer| self.body.block(outer).is_some())?;
+        Some((self.child_towards(block, expr), block))
+    }
+
+    pub fn is_in_unsafe(&self, expr: ExprId) -> bool {
+        let in_block =
+            self.body.ancestors(expr).any(|outer| self.body.block(outer).is_some_and(|block| block.is_unsafe));
+        in_block || self.facts.model[self.owner].function().is_some_and(|function| function.is_unsafe)
+    }
+
+    /// Whether `region` has an `.await`, across which any new variable would change the future's size and traits.
+    pub fn awaits(&self, region: ExprId) -> bool {
+        self.body.subtree(region).any(|inner| match &self.body[inner] {
+            Expr::Opaque(words) => words.iter().any(|word| matches!(&**word, "await" | "select" | "join" | "try_join")),
+            other => matches!(other, Expr::Await(_)),
+        })
+    }
+
+    /// Whether control may leave `region` other than by reaching its end or panicking.
+    pub fn may_exit(&self, region: ExprId) -> bool {
+        self.body.subtree(region).any(|inner| {
+            matches!(
+                self.body[inner],
+                Expr::Return(_) | Expr::Try(_) | Expr::Break { .. } | Expr::Continue | Expr::Await(_) | Expr::Opaque(_)
+            )
+        })
+    }
+}

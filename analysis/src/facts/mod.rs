@@ -1,0 +1,126 @@
+//! What is known about the whole workspace once its types are inferred. Rules read nothing else.
+
+mod calls;
+mod code;
+mod effects;
+mod exports;
+mod families;
+mod flow;
+mod instances;
+mod layout;
+mod properties;
+mod sightings;
+mod unresolved;
+mod values;
+
+use std::sync::OnceLock;
+
+pub(crate) use self::calls::{CallGraph, Frequency};
+pub(crate) use self::code::{Code, Demand, Place};
+use self::exports::Exports;
+pub(crate) use self::families::{Families, Family, FamilyId};
+use self::instances::Instances;
+pub(crate) use self::layout::{Holders, WORD};
+use self::sightings::Sightings;
+pub(crate) use self::values::Stable;
+use crate::infer::{Typed, infer};
+use crate::model::Model;
+use crate::tree::ItemId;
+use crate::types::{Notes, PerItem, Types};
+use crate::{Options, Span, TargetKind, Workspace};
+
+/// The output of inference, which the facts borrow from.
+pub(crate) struct Inferred<'a> {
+    pub types: Types<'a>,
+    pub typed: PerItem<Typed>,
+    /// The notes on each item's declaration.
+    pub declared: PerItem<Notes>,
+    /// The notes on what each item does.
+    pub done: PerItem<Notes>,
+}
+
+impl<'a> Inferred<'a> {
+    pub fn new(model: &'a Model) -> Inferred<'a> {
+        let (types, declared) = Types::new(model);
+        let starts: Vec<u32> = model
+            .units
+            .iter()
+            .scan(0, |next, unit| Some(std::mem::replace(next, *next + unit.items.len() as u32)))
+            .collect();
+        let (typed, done) = PerItem::pair(model, |item| match item.is_std() {
+            true => Default::default(),
+            false => infer(&types, item, starts[item.unit.0 as usize] + item.index),
+        });
+        Inferred { types, typed, declared, done }
+    }
+
+    /// The workspace's own items.
+    pub fn items(&self) -> impl Iterator<Item = ItemId> {
+        self.types.model.items().filter(|item| !item.is_std())
+    }
+
+    /// All notes, each with the item that it is about.
+    pub fn notes(&self) -> impl Iterator<Item = (ItemId, &Notes)> {
+        self.items().flat_map(|item| [(item, &self.declared[item]), (item, &self.done[item])])
+    }
+}
+
+pub(crate) struct Facts<'a> {
+    pub workspace: &'a Workspace,
+    pub options: &'a Options,
+    pub model: &'a Model,
+    pub types: &'a Types<'a>,
+    pub inferred: &'a Inferred<'a>,
+    pub exports: Exports,
+    pub calls: CallGraph,
+    pub families: Families<'a>,
+    instances: Instances,
+    sightings: Sightings,
+    holders: OnceLock<Holders>,
+    users: OnceLock<layout::Users>,
+    impure: OnceLock<effects::Impure>,
+}
+
+impl<'a> Facts<'a> {
+    pub fn new(workspace: &'a Workspace, options: &'a Options, inferred: &'a Inferred<'a>) -> Facts<'a> {
+        let (types, model) = (&inferred.types, inferred.types.model);
+        let (families, (exports, instances, sightings, calls, touched)) = rayon::join(
+            || Families::new(inferred),
+            || {
+                let touched = unresolved::touched(inferred);
+                let exports = Exports::new(inferred, &touched, options.closed_world);
+                let instances = Instances::new(inferred, &exports, &touched);
+                let sightings = Sightings::new(inferred, &instances, &exports);
+                let calls = CallGraph::new(inferred, &exports, &touched);
+                (exports, instances, sightings, calls, touched)
+            },
+        );
+        let mut facts = Facts {
+            workspace,
+            options,
+            model,
+            types,
+            inferred,
+            exports,
+            calls,
+            families,
+            instances,
+            sightings,
+            holders: OnceLock::new(),
+            users: OnceLock::new(),
+            impure: OnceLock::new(),
+        };
+        facts.families.restrict(inferred, &facts.exports, &touched, &facts.sightings);
+        facts
+    }
+
+    /// Whether the code at `span` in `item` exists only for the unit tests of a target that is not itself a test.
+    pub fn is_test_only(&self, item: ItemId, span: Span) -> bool {
+        self.model.crate_of(item.unit).kind != TargetKind::Test && self.model.is_test_code(item.unit, span)
+    }
+
+    /// The body of a function or constant, with its types.
+    pub fn code(&self, owner: ItemId) -> Option<Code<'_>> {
+        Some(Code { facts: self, owner, body: self.model[owner].body()?, typed: &self.inferred.typed[owner] })
+    }
+}

@@ -1,0 +1,94 @@
+//! The types whose size, address, identity or bytes the program looks at.
+
+use rustc_hash::FxHashSet;
+
+use super::exports::Exports;
+use super::instances::Instances;
+use super::{Facts, Inferred};
+use crate::Span;
+use crate::tree::{CrateId, ItemKind};
+use crate::types::{Head, Sight, Sighting, Ty};
+
+/// Each sighting with the crate that makes it. A generic one stands once for each type that it is given.
+pub(super) struct Sightings(pub Vec<(CrateId, Sighting)>);
+
+impl Sightings {
+    pub fn new(inferred: &Inferred, instances: &Instances, exports: &Exports) -> Sightings {
+        let model = inferred.types.model;
+        let direct = inferred
+            .notes()
+            .flat_map(|(item, notes)| notes.sightings.iter().map(move |it| (model[item.unit].krate, it.clone())));
+        let in_macros = model.units.iter().flat_map(|unit| {
+            let sightings = unit.opaque.iter().flat_map(|(span, words)| {
+                Sight::named_in(words).map(|sight| Sighting { sight, ty: Ty::UNKNOWN, span: *span })
+            });
+            sightings.map(|sighting| (unit.krate, sighting))
+        });
+        let mut queue: Vec<(CrateId, Sighting)> = direct.chain(in_macros).collect();
+        queue.reverse();
+        let mut seen: FxHashSet<(CrateId, Sight, Ty)> = FxHashSet::default();
+        let mut all = Vec::new();
+        while let Some((krate, sighting)) = queue.pop() {
+            if !seen.insert((krate, sighting.sight, sighting.ty.clone())) {
+                continue;
+            }
+            let mut also = |ty: &Ty| queue.push((krate, Sighting { ty: ty.clone(), ..sighting }));
+            sighting.ty.walk(&mut |part| match part.head {
+                // What users give to an exported parameter is theirs, and cannot be a private type.
+                Head::Param(param) => instances
+                    .of(param)
+                    .into_iter()
+                    .filter(|ty| ty.head != Head::Unknown || !exports.contains(param.owner))
+                    .for_each(&mut also),
+                Head::Dyn(Some(of)) if !of.is_std() && sighting.sight != Sight::Identity => {
+                    let blocks = inferred
+                        .items()
+                        .filter(|&it| matches!(model[it].kind, ItemKind::Impl { .. }))
+                        .map(|it| &inferred.types.signatures[it]);
+                    blocks
+                        .filter(|it| it.implements.as_ref().is_some_and(|bound| bound.of == Some(of)))
+                        .for_each(|it| also(&it.output));
+                }
+                Head::Dyn(_) if sighting.sight != Sight::Identity => also(&Ty::UNKNOWN),
+                _ => {}
+            });
+            if !matches!(sighting.ty.head, Head::Param(_) | Head::Dyn(_)) {
+                all.push((krate, sighting));
+            }
+        }
+        Sightings(all)
+    }
+}
+
+impl Facts<'_> {
+    /// Where the program takes this kind of look at a type that `is_affected`, or at an unknown type in `krate`.
+    pub fn sighting(&self, sight: Sight, krate: CrateId, is_affected: impl Fn(&Ty) -> bool) -> Option<Span> {
+        let of_kind = self.sightings.0.iter().filter(|(_, sighting)| sighting.sight == sight);
+        let is_vague = |ty: &Ty| matches!(ty.head, Head::Unknown | Head::Opaque(_) | Head::Closure);
+        let mut hits =
+            of_kind.filter(|(owner, it)| if is_vague(&it.ty) { *owner == krate } else { is_affected(&it.ty) });
+        hits.next().map(|(_, sighting)| sighting.span)
+    }
+
+    /// The same, among the types that are known.
+    pub fn sighting_of_known(&self, sight: Sight, is_affected: impl Fn(&Ty) -> bool) -> Option<Span> {
+        self.sighting(sight, CrateId::STD, is_affected)
+    }
+
+    /// Where the program takes the address of a `ty`, or of something stored in place within one.
+    pub fn address_taken_within(&self, ty: &Ty, krate: CrateId) -> Option<Span> {
+        let parts = self.inline_parts(ty);
+        let is_part = |seen: &Ty| match seen.head {
+            Head::Slice => parts
+                .iter()
+                .any(|part| matches!(part.head, Head::Array(_) | Head::Slice) && part.arg(0).could_be(seen.arg(0))),
+            _ => parts.iter().any(|part| part.could_be(seen)),
+        };
+        self.sighting(Sight::Address, krate, is_part)
+    }
+
+    /// Whether anything in the workspace can tell how many owners a counted pointer to `pointee` has.
+    pub fn owners_are_counted(&self, pointee: &Ty) -> bool {
+        self.sightings.0.iter().any(|(_, it)| it.sight == Sight::Count && it.ty.could_be(pointee))
+    }
+}

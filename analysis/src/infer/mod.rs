@@ -1,0 +1,216 @@
+//! Type inference, one item at a time.
+//!
+//! It need not be complete, only honest: whatever meets an unknown type is noted as having escaped, and a name that
+//! cannot be resolved is noted as touching everything of that name.
+
+mod autoderef;
+mod calls;
+mod exprs;
+mod items;
+mod lookup;
+mod operators;
+mod pats;
+mod solve;
+mod traits;
+mod unify;
+
+use std::ops::Index;
+
+use self::solve::Obligation;
+pub(crate) use self::traits::Answer;
+use crate::Span;
+use crate::model::Model;
+use crate::tree::{Body, ExprId, ItemId, LocalId, Name, PatId, TypeRef};
+use crate::types::{
+    Bound, Fixity, Head, Lowering, Notes, Role, Sight, Sighting, SlotUse, Ty, Types, Unresolved, UseKind,
+};
+
+/// The types within one body.
+#[derive(Debug, Default)]
+pub(crate) struct Typed {
+    exprs: Vec<Ty>,
+    pats: Vec<Ty>,
+    locals: Vec<Ty>,
+    links: Vec<Link>,
+}
+
+/// What an expression refers to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Link {
+    #[default]
+    None,
+    /// The function, constant, struct or variant that a path or a struct literal names.
+    Item(ItemId),
+    /// A method, whose receiver is dereferenced so many times and then passed.
+    Method { callee: ItemId, derefs: u8, pass: Pass },
+    /// A field of a struct, or of a tuple if there is no owner.
+    Field { owner: Option<ItemId>, index: u16, derefs: u8 },
+}
+
+/// How a method takes its receiver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pass {
+    Value,
+    Shared,
+    Unique,
+}
+
+impl Index<ExprId> for Typed {
+    type Output = Ty;
+
+    fn index(&self, id: ExprId) -> &Ty {
+        &self.exprs[id.0 as usize]
+    }
+}
+
+/// The type of the value that the pattern is matched against.
+impl Index<PatId> for Typed {
+    type Output = Ty;
+
+    fn index(&self, id: PatId) -> &Ty {
+        &self.pats[id.0 as usize]
+    }
+}
+
+impl Index<LocalId> for Typed {
+    type Output = Ty;
+
+    fn index(&self, id: LocalId) -> &Ty {
+        &self.locals[id.0 as usize]
+    }
+}
+
+impl Typed {
+    pub fn link(&self, id: ExprId) -> Link {
+        self.links[id.0 as usize]
+    }
+}
+
+/// Where a note comes from.
+#[derive(Clone, Copy)]
+struct Site {
+    expr: Option<ExprId>,
+    span: Span,
+}
+
+/// A loop or labelled block that `break` can leave.
+struct Breakable {
+    label: Option<Name>,
+    is_loop: bool,
+    result: Option<Ty>,
+}
+
+struct Inference<'a> {
+    types: &'a Types<'a>,
+    model: &'a Model,
+    owner: ItemId,
+    body: &'a Body,
+    environment: Vec<Bound>,
+    typed: Typed,
+    notes: Notes,
+    site: Site,
+    vars: Vec<Option<Ty>>,
+    /// The unsized type that a variable's value is about to be coerced to.
+    unsized_hints: Vec<(u32, Ty)>,
+    obligations: Vec<Obligation>,
+    /// Values handed to unknown code, and whether that happened in an `unsafe` block.
+    escapes: Vec<(Ty, Fixity, Site, bool)>,
+    returns: Ty,
+    breakables: Vec<Breakable>,
+    in_unsafe: bool,
+    /// The owner's number within the workspace, and how many slots it has made up.
+    numbering: (u32, u32),
+}
+
+/// Infers the types in `owner`, which is the `number`th item of the workspace.
+pub(crate) fn infer(types: &Types, owner: ItemId, number: u32) -> (Typed, Notes) {
+    let model = types.model;
+    let no_body = Body::default();
+    let body = model[owner].body().unwrap_or(&no_body);
+    let mut inference = Inference {
+        types,
+        model,
+        owner,
+        body,
+        environment: types.environment(owner),
+        typed: Typed {
+            exprs: vec![Ty::UNKNOWN; body.nodes.len()],
+            pats: vec![Ty::UNKNOWN; body.pats.len()],
+            locals: vec![Ty::UNKNOWN; body.locals.len()],
+            links: vec![Link::None; body.nodes.len()],
+        },
+        notes: Notes::default(),
+        site: Site { expr: None, span: model[owner].name_span },
+        vars: Vec::new(),
+        unsized_hints: Vec::new(),
+        obligations: Vec::new(),
+        escapes: Vec::new(),
+        returns: Ty::UNKNOWN,
+        breakables: Vec::new(),
+        in_unsafe: false,
+        numbering: (number, 0),
+    };
+    inference.item();
+    inference.finish()
+}
+
+impl Inference<'_> {
+    fn lowering(&mut self) -> Lowering<'_> {
+        Lowering::new(self.model, self.owner, &mut self.notes)
+    }
+
+    /// Lowers a type in the body, with a variable for each `_`.
+    fn lower(&mut self, ty: &TypeRef) -> Ty {
+        let lowered = self.lowering().ty(ty);
+        self.fill(&lowered)
+    }
+
+    fn note_use(&mut self, ty: &Ty, kind: UseKind) {
+        if ty.slot.is_some() {
+            self.notes.uses.push(SlotUse { ty: ty.clone(), kind, expr: self.site.expr, span: self.site.span });
+        }
+    }
+
+    fn note_sight(&mut self, sight: Sight, ty: &Ty) {
+        self.notes.sightings.push(Sighting { sight, ty: ty.clone(), span: self.site.span });
+    }
+
+    fn note_unresolved(&mut self, name: &Name, role: Role) {
+        self.notes.unresolved.push(Unresolved { name: name.clone(), role, expr: self.site.expr, span: self.site.span });
+    }
+
+    fn escape(&mut self, ty: &Ty) {
+        if !matches!(ty.head, Head::Unknown | Head::Prim(_) | Head::Never) {
+            self.escapes.push((ty.clone(), Fixity::Escaped, self.site, self.in_unsafe));
+        }
+    }
+
+    fn set_link(&mut self, expr: ExprId, link: Link) {
+        self.typed.links[expr.0 as usize] = link;
+    }
+
+    fn finish(mut self) -> (Typed, Notes) {
+        self.solve_all();
+        let outlives_all = self.model.std_item("Static");
+        for (ty, reason, site, in_unsafe) in std::mem::take(&mut self.escapes) {
+            let ty = self.resolved(&ty);
+            self.site = site;
+            self.notes.use_all(&ty, UseKind::Fixed(reason), site.expr, site.span);
+            // Unknown code may take a reference as a raw pointer, or look at a `'static` type through `Any`.
+            if in_unsafe && ty.is_ref() {
+                self.note_sight(Sight::Address, ty.arg(0));
+            }
+            let is_static = |bound: &&Bound| bound.of == Some(outlives_all) && ty.any(&|part| *part == bound.args[0]);
+            let seen: Vec<Ty> = self.environment.iter().filter(is_static).map(|bound| bound.args[0].clone()).collect();
+            seen.iter().for_each(|param| self.note_sight(Sight::Identity, param));
+        }
+        let (mut typed, mut notes) = (std::mem::take(&mut self.typed), std::mem::take(&mut self.notes));
+        let in_body = typed.exprs.iter_mut().chain(&mut typed.pats).chain(&mut typed.locals);
+        let in_notes = (notes.uses.iter_mut().map(|it| &mut it.ty))
+            .chain(notes.sightings.iter_mut().map(|it| &mut it.ty))
+            .chain(&mut notes.hidden)
+            .chain(notes.instances.iter_mut().map(|(_, ty)| ty));
+        in_body.chain(in_notes).for_each(|ty| *ty = self.resolved(ty));
+        (typed, notes)
+    }
+}

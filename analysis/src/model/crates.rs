@@ -1,0 +1,65 @@
+//! One crate for each target, with the crates that it can name.
+
+use std::path::PathBuf;
+
+use rustc_hash::FxHashMap;
+
+use crate::tree::{CrateId, Name};
+use crate::{Edition, PackageId, TargetKind, Workspace};
+
+pub(crate) struct Crate {
+    pub package: PackageId,
+    /// An index into the package's targets.
+    pub target: usize,
+    pub kind: TargetKind,
+    pub root: PathBuf,
+    pub edition: Edition,
+    /// Each crate that it can name, with its model if that is a member's library or std.
+    pub externs: FxHashMap<Name, Option<CrateId>>,
+}
+
+impl Crate {
+    pub fn member_dependencies(&self) -> Vec<CrateId> {
+        self.externs.values().flatten().copied().filter(|&krate| krate != CrateId::STD).collect()
+    }
+}
+
+/// The model of std, and then every target in order.
+pub(super) fn crates_of(workspace: &Workspace) -> Vec<Crate> {
+    let std: FxHashMap<Name, Option<CrateId>> =
+        ["std", "core", "alloc"].map(|name| (name.into(), Some(CrateId::STD))).into_iter().collect();
+    let mut crates = vec![Crate {
+        package: PackageId(usize::MAX),
+        target: 0,
+        kind: TargetKind::Lib,
+        root: PathBuf::new(),
+        edition: Edition::Edition2021,
+        externs: std.clone(),
+    }];
+    let mut libraries: FxHashMap<PackageId, (Name, CrateId)> = FxHashMap::default();
+    for (package, member) in workspace.packages.iter().enumerate().map(|(at, member)| (PackageId(at), member)) {
+        for (target, it) in member.targets.iter().enumerate() {
+            if it.kind == TargetKind::Lib {
+                libraries.insert(package, (it.name.replace('-', "_").into(), CrateId(crates.len() as u32)));
+            }
+            crates.push(Crate {
+                package,
+                target,
+                kind: it.kind,
+                root: it.root.clone(),
+                edition: it.edition,
+                externs: std.clone(),
+            });
+        }
+    }
+    for krate in &mut crates[1..] {
+        for dependency in &workspace.packages[krate.package.0].dependencies {
+            let model = dependency.member.and_then(|member| libraries.get(&member)).map(|(_, id)| *id);
+            krate.externs.insert(dependency.crate_name.as_str().into(), model);
+        }
+        if let Some((name, id)) = libraries.get(&krate.package).filter(|_| krate.kind != TargetKind::Lib) {
+            krate.externs.insert(name.clone(), Some(*id));
+        }
+    }
+    crates
+}

@@ -1,0 +1,177 @@
+//! The crate model: every item of every target, and what each name means.
+
+mod crates;
+mod imports;
+mod paths;
+
+use std::iter::successors;
+use std::ops::Index;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::crates::Crate;
+use self::imports::Bindings;
+pub(crate) use self::imports::{Binding, Namespace, Res};
+use crate::tree::{CrateId, Gate, Item, ItemId, Name, Scope, ScopeId, Unit, UnitId};
+use crate::{Error, FileId, Files, Sources, Span, TargetKind, Workspace, parse};
+
+pub(crate) struct Model {
+    pub crates: Vec<Crate>,
+    pub sources: Sources,
+    pub units: Vec<Unit>,
+    /// By unit and then by scope.
+    bindings: Vec<Vec<Bindings>>,
+    /// The units that were lowered from each file.
+    by_file: FxHashMap<FileId, Vec<UnitId>>,
+    /// The conditions on each file's code, from whichever unit expanded it.
+    gates: FxHashMap<FileId, Vec<(CrateId, Gate)>>,
+    frozen: FxHashMap<FileId, Vec<Span>>,
+}
+
+impl Index<ItemId> for Model {
+    type Output = Item;
+
+    fn index(&self, id: ItemId) -> &Item {
+        &self[id.unit].items[id.index as usize]
+    }
+}
+
+impl Index<ScopeId> for Model {
+    type Output = Scope;
+
+    fn index(&self, id: ScopeId) -> &Scope {
+        &self[id.unit].scopes[id.index as usize]
+    }
+}
+
+impl Index<UnitId> for Model {
+    type Output = Unit;
+
+    fn index(&self, id: UnitId) -> &Unit {
+        &self.units[id.0 as usize]
+    }
+}
+
+impl Index<CrateId> for Model {
+    type Output = Crate;
+
+    fn index(&self, id: CrateId) -> &Crate {
+        &self.crates[id.0 as usize]
+    }
+}
+
+impl CrateId {
+    pub fn root(self) -> ScopeId {
+        UnitId(self.0).root()
+    }
+}
+
+impl Model {
+    pub fn load(workspace: &Workspace, files: &dyn Files) -> Result<Model, Error> {
+        let crates = crates::crates_of(workspace);
+        let (sources, units) = parse::load(&crates, files)?;
+        let bindings = units.iter().map(|unit| unit.scopes.iter().map(|_| Bindings::default()).collect()).collect();
+        let (by_file, gates, frozen) = Default::default();
+        let mut model = Model { crates, sources, units, bindings, by_file, gates, frozen };
+        for (index, unit) in model.units.iter().enumerate() {
+            model.by_file.entry(unit.file).or_default().push(UnitId(index as u32));
+            unit.gates
+                .iter()
+                .for_each(|gate| model.gates.entry(gate.span.file).or_default().push((unit.krate, gate.clone())));
+            unit.frozen.iter().for_each(|&span| model.frozen.entry(span.file).or_default().push(span));
+        }
+        model.resolve_imports();
+        Ok(model)
+    }
+
+    pub fn unit_ids(&self) -> impl Iterator<Item = UnitId> + use<> {
+        (0..self.units.len() as u32).map(UnitId)
+    }
+
+    pub fn items_of(&self, unit: UnitId) -> impl Iterator<Item = ItemId> + use<> {
+        (0..self[unit].items.len() as u32).map(move |index| ItemId { unit, index })
+    }
+
+    pub fn scopes_of(&self, unit: UnitId) -> impl Iterator<Item = ScopeId> + use<> {
+        (0..self[unit].scopes.len() as u32).map(move |index| ScopeId { unit, index })
+    }
+
+    /// Every item, std's first.
+    pub fn items(&self) -> impl Iterator<Item = ItemId> {
+        self.unit_ids().flat_map(|unit| self.items_of(unit))
+    }
+
+    pub fn units_in(&self, file: FileId) -> &[UnitId] {
+        self.by_file.get(&file).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn crate_of(&self, unit: UnitId) -> &Crate {
+        &self[self[unit].krate]
+    }
+
+    /// The scope and those around it, out to the crate root.
+    pub fn outwards(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        successors(Some(scope), |&inner| self[inner].parent)
+    }
+
+    pub fn module_of(&self, scope: ScopeId) -> ScopeId {
+        self.outwards(scope).find(|&outer| self[outer].is_module).unwrap_or(scope)
+    }
+
+    /// The name of an item of std.
+    pub fn std_name(&self, item: ItemId) -> Option<&str> {
+        item.is_std().then(|| self[item].name.as_str())
+    }
+
+    /// An item that the root of the model of std declares.
+    pub fn std_item(&self, name: &str) -> ItemId {
+        self[UnitId::STD.root()].names[name][0]
+    }
+
+    /// The member of an enum, trait or `impl` with this name.
+    pub fn member(&self, parent: ItemId, name: &str) -> Option<ItemId> {
+        self[parent].members().iter().copied().find(|&member| self[member].name == name)
+    }
+
+    /// The variants of an enum, or the struct or union itself.
+    pub fn variants(&self, adt: ItemId) -> Vec<ItemId> {
+        if self[adt].members().is_empty() { vec![adt] } else { self[adt].members().to_vec() }
+    }
+
+    /// The `cfg` predicates that must hold for `unit` to compile the code at `span`.
+    pub fn conditions(&self, unit: UnitId, span: Span) -> impl Iterator<Item = &str> {
+        let krate = self[unit].krate;
+        let files = successors(Some(unit), |&inner| Some(self[inner.root()].parent?.unit)).skip(1);
+        let places = [span].into_iter().chain(files.map(|outer| self[outer.root()].span));
+        places.flat_map(move |place| {
+            let gates = self.gates.get(&place.file).into_iter().flatten();
+            gates
+                .filter(move |(owner, gate)| *owner == krate && gate.span.contains(place))
+                .map(|(_, gate)| &*gate.predicate)
+        })
+    }
+
+    /// Whether only tests compile the code at `span`.
+    pub fn is_test_code(&self, unit: UnitId, span: Span) -> bool {
+        let needs_test = |predicate: &str| {
+            predicate == "test"
+                || predicate.starts_with("all(test,")
+                || predicate.ends_with(",test)") && predicate.starts_with("all(")
+        };
+        self.crate_of(unit).kind == TargetKind::Test || self.conditions(unit, span).any(needs_test)
+    }
+
+    /// Whether an edit at `span` would change text that is quoted, or that unseen code expands.
+    pub fn is_frozen(&self, span: Span) -> bool {
+        let mut frozen = self.frozen.get(&span.file).into_iter().flatten();
+        frozen.any(|it| it.start < span.end && span.start < it.end)
+    }
+
+    /// The path of a module from its crate's root, such as `tree::node`.
+    pub fn module_path(&self, scope: ScopeId) -> Vec<Name> {
+        let mut names: Vec<Name> =
+            self.outwards(scope).filter_map(|it| self[it].declaration).map(|it| self[it].name.clone()).collect();
+        names.reverse();
+        names
+    }
+}

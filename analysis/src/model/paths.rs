@@ -1,0 +1,124 @@
+//! Resolves paths against the bindings of their scope.
+
+use super::imports::namespaces;
+use super::{Binding, Model, Namespace, Res};
+use crate::Edition;
+use crate::tree::{CrateId, ItemId, ItemKind, Path, Root, ScopeId, UnitId, Use};
+
+impl Model {
+    /// The scope and the blocks around it, out to their module.
+    fn lexical(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&inner| self[inner].parent.filter(|_| !self[inner].is_module))
+    }
+
+    fn bound(&self, scope: ScopeId, name: &str, namespace: Namespace) -> Option<&Binding> {
+        self.bindings(scope).names[namespace as usize].get(name)
+    }
+
+    /// What the code in `scope` itself binds a name to, leaving out the preludes.
+    pub fn binding(&self, scope: ScopeId, name: &str, namespace: Namespace) -> Option<&Binding> {
+        self.lexical(scope).find_map(|outer| self.bound(outer, name, namespace))
+    }
+
+    fn prelude(&self) -> ScopeId {
+        match self[self.std_item("prelude")].kind {
+            ItemKind::Module(Some(scope)) => scope,
+            _ => UnitId::STD.root(),
+        }
+    }
+
+    /// Whether the methods of a trait can be called in `scope`.
+    pub fn sees_trait(&self, scope: ScopeId, wanted: ItemId) -> bool {
+        self.lexical(scope).chain([self.prelude()]).any(|outer| self.bindings(outer).traits.contains(&wanted))
+    }
+
+    /// Whether a trait from outside the workspace and std may be in scope.
+    pub fn may_see_foreign_trait(&self, scope: ScopeId) -> bool {
+        self.lexical(scope).any(|outer| self.bindings(outer).may_see_foreign_trait)
+    }
+
+    fn extern_crate(&self, scope: ScopeId, name: &str) -> Option<Res> {
+        let model = self.crate_of(scope.unit).externs.get(name)?;
+        Some(model.map_or(Res::Foreign, |krate| Res::Module(krate.root())))
+    }
+
+    fn inside(&self, outer: Res, name: &str, namespace: Namespace) -> Vec<Res> {
+        match outer {
+            Res::Module(module) if name == "super" => {
+                self[module].parent.map(|it| Res::Module(self.module_of(it))).into_iter().collect()
+            }
+            Res::Module(module) => match self.bound(module, name, namespace) {
+                Some(binding) => binding.meanings.clone(),
+                // The other namespace of a modelled name is known to be empty.
+                None if module.unit == UnitId::STD
+                    && self.bindings(module).names.iter().all(|it| !it.contains_key(name)) =>
+                {
+                    vec![Res::Foreign]
+                }
+                None => Vec::new(),
+            },
+            Res::Item(adt) if matches!(self[adt].kind, ItemKind::Enum(_)) => self
+                .member(adt, name)
+                .filter(|&it| namespaces(&self[it]).contains(&namespace))
+                .map(Res::Item)
+                .into_iter()
+                .collect(),
+            Res::Item(_) => Vec::new(),
+            Res::Foreign => vec![Res::Foreign],
+        }
+    }
+
+    /// What the first segment of a path means.
+    fn start(&self, path: &Path, namespace: Namespace, is_import: bool) -> Vec<Res> {
+        let (scope, krate): (ScopeId, CrateId) = (path.scope, self[path.scope.unit].krate);
+        let Some(name) = path.segments.first().map(|first| first.name.as_str()) else { return Vec::new() };
+        let is_2015 = self[krate].edition == Edition::Edition2015;
+        let found = match (&path.root, name) {
+            (Root::Anchor(..), _) => return Vec::new(),
+            (Root::Crate(owner), _) => return self.inside(Res::Module(owner.root()), name, namespace),
+            (Root::Std, _) => return vec![Res::Item(self.std_item(name))],
+            (_, "crate") => return vec![Res::Module(krate.root())],
+            (_, "self") => return vec![Res::Module(self.module_of(scope))],
+            (_, "super") => return self.inside(Res::Module(self.module_of(scope)), name, namespace),
+            (Root::Global, _) if !is_2015 => None,
+            (Root::Global, _) => self.bound(krate.root(), name, namespace),
+            (Root::Relative, _) if is_2015 && is_import => self.bound(krate.root(), name, namespace),
+            (Root::Relative, _) => self.binding(scope, name, namespace),
+        };
+        let external = || self.extern_crate(scope, name).filter(|_| namespace == Namespace::Type).map(|it| vec![it]);
+        let from_prelude = || self.bound(self.prelude(), name, namespace).map(|binding| binding.meanings.clone());
+        found.map(|binding| binding.meanings.clone()).or_else(external).or_else(from_prelude).unwrap_or_default()
+    }
+
+    pub(super) fn resolve_import(&self, import: &Use, namespace: Namespace) -> Vec<Res> {
+        let segments = &import.path.segments;
+        let namespace_at = |at: usize| if at + 1 == segments.len() { namespace } else { Namespace::Type };
+        let start = match (&import.path.root, segments.first()) {
+            (_, Some(_)) if import.is_extern_crate && namespace == Namespace::Value => Vec::new(),
+            (_, Some(first)) if import.is_extern_crate && first.name != "self" => {
+                vec![self.extern_crate(import.path.scope, &first.name).unwrap_or(Res::Foreign)]
+            }
+            (Root::Crate(owner), None) => vec![Res::Module(owner.root())],
+            _ => self.start(&import.path, namespace_at(0), true),
+        };
+        segments.iter().enumerate().skip(1).fold(start, |outer, (at, segment)| {
+            outer.into_iter().flat_map(|outer| self.inside(outer, &segment.name, namespace_at(at))).collect()
+        })
+    }
+
+    /// Follows a path through modules and to enum variants. Returns what it reached and how many segments that took,
+    /// unless the path names nothing, or different things under different `cfg`s.
+    pub fn resolve(&self, path: &Path, namespace: Namespace) -> Option<(Res, usize)> {
+        let namespace_at = |at: usize| if at + 1 == path.segments.len() { namespace } else { Namespace::Type };
+        let only = |meanings: Vec<Res>| if let [meaning] = meanings[..] { Some(meaning) } else { None };
+        let mut reached = only(self.start(path, namespace_at(0), false))?;
+        for (at, segment) in path.segments.iter().enumerate().skip(1) {
+            match (reached, only(self.inside(reached, &segment.name, namespace_at(at)))) {
+                (_, Some(inner)) => reached = inner,
+                (Res::Item(_), None) => return Some((reached, at)),
+                (_, None) => return None,
+            }
+        }
+        Some((reached, path.segments.len()))
+    }
+}

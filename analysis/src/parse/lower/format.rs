@@ -1,0 +1,120 @@
+//! Lowers std's formatting macros, and reads their templates.
+
+use ra_ap_syntax::{AstNode, SyntaxKind, ast};
+
+use super::Lowerer;
+use crate::parse::fragments::expression_length;
+use crate::parse::tokens::{Mark, Tree};
+use crate::tree::{Expr, ExprId, Format, Hole, Location, Name, Origin, Root};
+
+/// How many arguments of a formatting macro come before its template.
+fn leading_count(name: &str) -> Option<usize> {
+    Some(match name {
+        "format" | "format_args" | "print" | "println" | "eprint" | "eprintln" => 0,
+        "panic" | "unreachable" | "todo" | "unimplemented" => 0,
+        "write" | "writeln" | "assert" | "debug_assert" => 1,
+        "assert_eq" | "assert_ne" | "debug_assert_eq" | "debug_assert_ne" => 2,
+        _ => return None,
+    })
+}
+
+fn split_arguments(mut input: &[Tree]) -> Vec<&[Tree]> {
+    let mut arguments = Vec::new();
+    while !input.is_empty() {
+        let (argument, rest) = input.split_at(expression_length(input));
+        arguments.push(argument);
+        input = rest.get(1..).unwrap_or_default();
+    }
+    arguments
+}
+
+/// A `{..}` of a template, or a `width$` within one.
+struct Placeholder<'t> {
+    /// A name, a position, or nothing for the next position.
+    argument: &'t str,
+    style: &'static str,
+}
+
+fn placeholders(mut template: &str) -> Vec<Placeholder<'_>> {
+    let mut found = Vec::new();
+    while let Some((before, rest)) = template.split_once('{') {
+        if let Some(after) = rest.strip_prefix('{') {
+            template = after;
+            continue;
+        }
+        let (hole, after) = rest.split_once('}').unwrap_or((rest, ""));
+        template = after;
+        if before.ends_with("\\u") {
+            continue;
+        }
+        let (argument, spec) = hole.split_once(':').unwrap_or((hole, ""));
+        let counts = spec.split_inclusive('$').filter_map(|part| part.strip_suffix('$'));
+        let counts = counts.filter_map(|part| part.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next());
+        let counts = counts.map(|count| if count.len() > 1 { count.trim_start_matches('0') } else { count });
+        found.extend(
+            counts.chain(spec.contains(".*").then_some("")).map(|argument| Placeholder { argument, style: "Display" }),
+        );
+        let style = match spec.trim_end().chars().last() {
+            Some('?') => "Debug",
+            Some('p') => "Pointer",
+            Some('x' | 'X' | 'o' | 'b' | 'e' | 'E') => "LowerHex",
+            _ => "Display",
+        };
+        found.push(Placeholder { argument: argument.trim(), style });
+    }
+    found
+}
+
+impl Lowerer<'_> {
+    pub(super) fn format_macro(&mut self, name: &Name, input: &[Tree], at: Location) -> Option<Expr> {
+        let count = leading_count(name)?;
+        let arguments = split_arguments(input);
+        let (leading, message) = arguments.split_at_checked(count)?;
+        let is_test = self.out.unit.gates.iter().any(|gate| gate.predicate == "test" && gate.span.contains(at.span));
+        if name.ends_with("assert") && message.is_empty() && !is_test {
+            // The panic message quotes the condition.
+            self.freeze(input);
+        }
+        let mut values = self.reparse(input, ("const _:_=[", "];"), at.span, |this, root| {
+            let list = root.descendants().find_map(ast::ArrayExpr::cast)?;
+            let values = list.exprs().enumerate().map(|(position, value)| match &value {
+                ast::Expr::BinExpr(named)
+                    if position > count && named.op_kind() == Some(ast::BinaryOp::Assignment { op: None }) =>
+                {
+                    (named.lhs().map(|name| name.to_string()), this.optional_expr(named.rhs(), named.syntax()))
+                }
+                _ => (None, this.expr(&value)),
+            });
+            Some(values.collect::<Vec<(Option<String>, ExprId)>>())
+        })?;
+        let leading: Vec<ExprId> = values.drain(..leading.len().min(values.len())).map(|(_, value)| value).collect();
+        let holes = match message.first() {
+            Some([Tree::Leaf(template)]) if template.kind == SyntaxKind::STRING => {
+                self.holes(&template.text, template.mark, values.get(1..).unwrap_or_default(), at)
+            }
+            // A computed template could show its arguments in any style.
+            _ => values.iter().map(|&(_, value)| Hole { value, style: "Pointer" }).collect(),
+        };
+        Some(Expr::Format(Box::new(Format { name: name.clone(), leading, holes, scope: self.scope })))
+    }
+
+    fn holes(&mut self, template: &str, mark: Mark, values: &[(Option<String>, ExprId)], at: Location) -> Vec<Hole> {
+        let at = Location { origin: Origin::Assembled, ..at };
+        let mut positions = 0..;
+        let mut holes = Vec::new();
+        for Placeholder { argument, style } in placeholders(template) {
+            let position = if argument.is_empty() { positions.next() } else { argument.parse().ok() };
+            let given = match position {
+                Some(position) => values.get(position),
+                None => values.iter().find(|(name, _)| name.as_deref() == Some(argument)),
+            };
+            let value = given.map(|(_, value)| *value).unwrap_or_else(|| {
+                let constant = || Expr::Path(Box::new(self.simple_path(Root::Relative, argument, at, Vec::new())));
+                let captured = self.find_local(argument, mark).map_or_else(constant, Expr::Local);
+                self.add_expr(captured, self.next_expr(), at)
+            });
+            holes.push(Hole { value, style });
+        }
+        holes
+    }
+}

@@ -1,0 +1,311 @@
+//! Lowers macro definitions and calls. A call that cannot be expanded becomes opaque, with every name that it may touch.
+
+use std::mem;
+use std::panic::catch_unwind;
+use std::sync::Arc;
+
+use ra_ap_syntax::ast::{self, HasName};
+use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode};
+
+use super::attributes::has_attribute;
+use super::{Lowerer, TextualMacro, unraw, words_in};
+use crate::Span;
+use crate::parse::limits::too_deep;
+use crate::parse::macro_rules::Macro;
+use crate::parse::tokens::{Mark, SourceMap, Spelling, Tree, each_token};
+use crate::tree::{
+    Block, CrateId, Expr, ExprId, Gate, ItemId, ItemKind, Literal, Location, Name, Origin, Root, TypeKind, TypeRef,
+};
+
+/// Half of rustc's own default recursion limit.
+const MAX_EXPANSION_DEPTH: usize = 64;
+
+/// The text that goes before and after some tokens so that they parse as a file.
+type Frame<'a> = (&'a str, &'a str);
+const AS_STATEMENTS: Frame = ("const _:_={", "};");
+
+fn macro_name(call: &ast::MacroCall) -> Name {
+    call.path().and_then(|path| path.segment()).map(|segment| unraw(segment.to_string().trim())).unwrap_or_default()
+}
+
+impl Lowerer<'_> {
+    pub(super) fn define_macro(&mut self, rules: &ast::MacroRules) {
+        let (Some(name), Some(body)) = (rules.name(), rules.token_tree()) else { return };
+        let span = self.span(rules.syntax());
+        let definition = Arc::new(Macro {
+            name: unraw(name.text()),
+            krate: self.setting.krate,
+            span,
+            is_exported: has_attribute(rules.syntax(), "macro_export"),
+            is_conditional: has_attribute(rules.syntax(), "cfg"),
+            trees: self.map.trees(body.syntax()),
+        });
+        if definition.is_exported {
+            self.out.unit.frozen.push(span);
+        }
+        if definition.is_exported || !rules.syntax().ancestors().any(|around| around.kind() == SyntaxKind::STMT_LIST) {
+            self.out.macros.push(definition.clone());
+        }
+        self.textual.push(TextualMacro { definition, visible_locals: self.open.visible.len() });
+    }
+
+    /// The workspace's definitions that a macro name may stand for, each with the variables that it can see.
+    fn definitions(&mut self, name: &Name) -> Vec<(Arc<Macro>, usize)> {
+        let earlier = self.textual.iter().rev().filter(|it| it.definition.name == *name);
+        let mut found: Vec<(Arc<Macro>, usize)> = Vec::new();
+        for textual in earlier {
+            found.push((textual.definition.clone(), textual.visible_locals));
+            if !textual.definition.is_conditional {
+                break;
+            }
+        }
+        if found.is_empty() {
+            let visible = self.setting.macros.visible(name, self.setting.krate, &self.setting.dependencies);
+            self.out.lookups.insert(name.clone(), visible.len());
+            found.extend(visible.into_iter().map(|definition| (definition, 0)));
+        }
+        if found.is_empty() {
+            let modelled = self.setting.macros.visible(name, CrateId::STD, &[]);
+            found.extend(modelled.into_iter().map(|definition| (definition, 0)));
+        }
+        found
+    }
+
+    fn input(&self, call: &ast::MacroCall) -> Vec<Tree> {
+        call.token_tree().map(|tree| self.map.trees(tree.syntax())).unwrap_or_default()
+    }
+
+    /// Parses `trees` within `frame`, and hands the result to `lower` with positions mapped back to the tokens' own.
+    pub(super) fn reparse<T>(
+        &mut self,
+        trees: &[Tree],
+        frame: Frame,
+        call: Span,
+        lower: impl FnOnce(&mut Self, &SyntaxNode) -> Option<T>,
+    ) -> Option<T> {
+        let (text, spelling) = Spelling::new(frame.0, trees, frame.1, call);
+        if self.expansion_depth >= MAX_EXPANSION_DEPTH || too_deep(&text).is_some() {
+            return None;
+        }
+        let edition = self.setting.edition;
+        let parse =
+            catch_unwind(|| ast::SourceFile::parse(&text, edition)).ok().filter(|parse| parse.errors().is_empty())?;
+        let outer = mem::replace(&mut self.map, SourceMap::Spelled(spelling));
+        self.expansion_depth += 1;
+        let result = lower(self, &parse.syntax_node());
+        self.expansion_depth -= 1;
+        self.map = outer;
+        result
+    }
+
+    /// Expands a call of a `macro_rules!` macro that has exactly one possible definition.
+    pub(super) fn expand<T>(
+        &mut self,
+        call: &ast::MacroCall,
+        frame: Frame,
+        lower: impl FnOnce(&mut Self, &SyntaxNode) -> Option<T>,
+    ) -> Option<T> {
+        let [(definition, visible_locals)] = &self.definitions(&macro_name(call))[..] else { return None };
+        let is_foreign = call.path().and_then(|path| path.qualifier()).is_some_and(|qualifier| {
+            let first = qualifier.first_segment().map(|segment| segment.to_string()).unwrap_or_default();
+            self.setting.foreign_crates.contains(&first.trim_start_matches(':').trim())
+        });
+        if is_foreign || self.fuel == 0 {
+            return None;
+        }
+        self.marks.push(*visible_locals);
+        let trees = definition.expand(&self.input(call), Mark(self.marks.len() as u32 - 1))?;
+        each_token(&trees, &mut |_| self.fuel = self.fuel.saturating_sub(1));
+        self.reparse(&trees, frame, self.span(call.syntax()), lower)
+    }
+
+    /// Every identifier in the call and in the macros that it may reach, whose bodies may then not be edited.
+    fn reachable_words(&mut self, call: &ast::MacroCall) -> Vec<Name> {
+        let mut words: Vec<Name> = Vec::new();
+        let mut macros: Vec<Name> = vec![macro_name(call)];
+        let input = self.input(call);
+        self.freeze(&input);
+        collect_words(&input, &mut words, &mut macros);
+        let mut next = 0;
+        while let Some(name) = macros.get(next).cloned() {
+            next += 1;
+            for (definition, _) in self.definitions(&name) {
+                self.out.unit.frozen.push(definition.span);
+                collect_words(&definition.trees, &mut words, &mut macros);
+            }
+        }
+        words.push(macro_name(call));
+        words.sort_unstable();
+        words.dedup();
+        words
+    }
+
+    pub(super) fn freeze(&mut self, trees: &[Tree]) {
+        let frozen = &mut self.out.unit.frozen;
+        each_token(trees, &mut |token| match (token.at, frozen.last_mut()) {
+            (Some(at), Some(last)) if (last.file, last.end) == (at.span.file, token.follows) => last.end = at.span.end,
+            (Some(at), _) if at.origin != Origin::Assembled => frozen.push(at.span),
+            _ => {}
+        });
+    }
+
+    pub(super) fn opaque_item(&mut self, call: &ast::MacroCall) {
+        let words = self.reachable_words(call);
+        self.out.unit.opaque.push((self.span(call.syntax()), words));
+    }
+
+    pub(super) fn opaque_expr(&mut self, words: Vec<Name>, at: Location) -> ExprId {
+        let first = self.next_expr();
+        let named: Vec<_> =
+            self.open.visible.iter().filter(|(_, it)| words.contains(&self.open.body[*it].name)).copied().collect();
+        for (_, local) in named {
+            self.add_expr(Expr::Local(local), self.next_expr(), Location { origin: Origin::Assembled, ..at });
+        }
+        self.add_expr(Expr::Opaque(words), first, at)
+    }
+
+    pub(super) fn item_macro(&mut self, call: &ast::MacroCall, parent: Option<ItemId>) {
+        let lower = |this: &mut Self, root: &SyntaxNode| {
+            let list = if parent.is_some() {
+                root.descendants().find(|it| it.kind() == SyntaxKind::ASSOC_ITEM_LIST)?
+            } else {
+                root.clone()
+            };
+            this.items(&list, parent);
+            Some(())
+        };
+        let frame = if parent.is_some() { ("impl X {", "}") } else { ("", "") };
+        let span = self.span(call.syntax());
+        let understood = self.expand(call, frame, lower).or_else(|| match macro_name(call).as_str() {
+            "thread_local" => self.thread_locals(&self.input(call), span),
+            "cfg_if" => self.cfg_branches(&self.input(call), span),
+            "include" => self.include(call),
+            _ => None,
+        });
+        if understood.is_none() {
+            self.opaque_item(call);
+        }
+    }
+
+    fn include(&mut self, call: &ast::MacroCall) -> Option<()> {
+        let [file] = &self.input(call)[..] else { return None };
+        let path = self.setting.path.with_file_name(file.text().strip_prefix('"')?.strip_suffix('"')?);
+        self.out.includes.push((self.span(call.syntax()), path));
+        Some(())
+    }
+
+    fn thread_locals(&mut self, input: &[Tree], call: Span) -> Option<()> {
+        let terminator = if input.last()?.text() == ";" { "" } else { ";" };
+        self.reparse(input, ("", terminator), call, |this, root| {
+            for item in root.children().filter_map(ast::Item::cast) {
+                this.item(&item, None);
+                let at = this.locate(item.syntax());
+                let mut key = this.simple_path(Root::Std, "LocalKey", at, Vec::new());
+                if let ItemKind::Const { ty, .. } = &mut this.out.unit.items.last_mut()?.kind {
+                    key.segments[0].args.push(ty.clone());
+                    *ty = TypeRef { kind: TypeKind::Path(key), at };
+                }
+            }
+            Some(())
+        })
+    }
+
+    /// Lowers each branch of `cfg_if! { if #[cfg(..)] {..} else {..} }`.
+    fn cfg_branches(&mut self, input: &[Tree], call: Span) -> Option<()> {
+        let mut earlier: Vec<String> = Vec::new();
+        for (at, branch) in input.iter().enumerate().filter(|(_, tree)| tree.text() == "{") {
+            let mut own = String::from("all");
+            let condition = input[..at].last()?.inside().and_then(<[Tree]>::last);
+            each_token(condition.map(std::slice::from_ref).unwrap_or_default(), &mut |token| own.push_str(&token.text));
+            own.extend(condition.is_none().then_some("()"));
+            let Tree::Group(group) = branch else { return None };
+            let span = group.open.at?.span.to(group.close.at?.span);
+            self.out.unit.gates.push(Gate { span, predicate: format!("all({own},not(any({})))", earlier.join(",")) });
+            earlier.push(own);
+            self.reparse(&group.trees, ("", ""), call, |this, root| {
+                this.items(root, None);
+                Some(())
+            })?;
+        }
+        Some(())
+    }
+
+    /// Splices a macro statement into `block`, so that the variables that it declares stay in scope.
+    pub(super) fn statement_macro(&mut self, statement: &ast::ExprStmt, block: &mut Block) -> bool {
+        let Some(ast::Expr::MacroExpr(inner)) = statement.expr() else { return false };
+        let Some(call) = inner.macro_call() else { return false };
+        self.gate(call.syntax());
+        if macro_name(&call) == "thread_local" {
+            self.scope = self.new_scope(Some(self.scope), false, self.span(statement.syntax()));
+            self.item_macro(&call, None);
+            return true;
+        }
+        let at = Location { origin: Origin::Assembled, ..self.locate(statement.syntax()) };
+        let spliced = self.expand(&call, AS_STATEMENTS, |this, root| {
+            this.statements(&root.descendants().find_map(ast::StmtList::cast)?, block);
+            if let Some(tail) = block.tail.take() {
+                block.statements.push(this.add_expr(Expr::Statement(tail), this.open.body.node(tail).first, at));
+            }
+            Some(())
+        });
+        spliced.is_some()
+    }
+
+    pub(super) fn expr_macro(&mut self, call: Option<ast::MacroCall>, at: Location) -> ExprId {
+        let Some(call) = call else { return self.opaque_expr(Vec::new(), at) };
+        self.gate(call.syntax());
+        let name = macro_name(&call);
+        let understood = if self.definitions(&name).is_empty() {
+            self.std_macro(&name, &self.input(&call), at)
+        } else {
+            let first = self.next_expr();
+            let lower = |this: &mut Self, root: &SyntaxNode| {
+                let block = root.descendants().find_map(ast::BlockExpr::cast)?;
+                // A lone expression keeps its place and temporaries.
+                let lone = block.tail_expr().filter(|_| block.statements().next().is_none());
+                Some(this.expr(&lone.unwrap_or(block.into())))
+            };
+            self.expand(&call, AS_STATEMENTS, lower).map(|inner| self.add_expr(Expr::Expansion(inner), first, at))
+        };
+        understood.unwrap_or_else(|| {
+            let words = self.reachable_words(&call);
+            self.opaque_expr(words, at)
+        })
+    }
+
+    fn std_macro(&mut self, name: &Name, input: &[Tree], at: Location) -> Option<ExprId> {
+        let first = self.next_expr();
+        let expr = match name.as_str() {
+            "vec" => Expr::Vec(self.reparse(input, ("const _:_=[", "];"), at.span, |this, root| {
+                Some(this.expr(&root.descendants().find_map(ast::Expr::cast)?))
+            })?),
+            "stringify" | "concat" | "env" | "file" | "module_path" | "include_str" => {
+                self.freeze(input);
+                Expr::Literal(Literal::Str)
+            }
+            "include_bytes" => Expr::Literal(Literal::Bytes),
+            "line" | "column" => Expr::Literal(Literal::Int(None)),
+            "cfg" => Expr::Literal(Literal::Bool),
+            _ => self.format_macro(name, input, at)?,
+        };
+        Some(self.add_expr(expr, first, at))
+    }
+}
+
+fn collect_words(trees: &[Tree], words: &mut Vec<Name>, macros: &mut Vec<Name>) {
+    let mut previous: Option<&Name> = None;
+    each_token(trees, &mut |token| {
+        if token.is_word() {
+            words.push(unraw(&token.text));
+        } else if token.kind == SyntaxKind::STRING {
+            // A template may name variables, and `{:p}` shows an address.
+            let holes = token.text.split('{').skip(1).filter_map(|rest| rest.split_once('}'));
+            words.extend(holes.flat_map(|(hole, _)| words_in(hole).chain(hole.ends_with('p').then(|| "ptr".into()))));
+        } else if let Some(name) = previous.filter(|name| token.text == "!" && !macros.contains(name)) {
+            macros.push(name.clone());
+        } else if previous.is_some_and(|word| word == "as") && token.text == "*" {
+            words.push("ptr".into());
+        }
+        previous = token.is_word().then_some(&token.text);
+    });
+}

@@ -1,0 +1,165 @@
+//! Lowers one parsed file to a [`Unit`].
+
+mod attributes;
+mod exprs;
+mod format;
+mod items;
+mod macros;
+mod modules;
+mod paths;
+mod pats;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ra_ap_syntax::{AstNode, SyntaxNode, ast};
+use rustc_hash::FxHashMap;
+
+use super::macro_rules::{Macro, MacroTable};
+use super::tokens::{Mark, SourceMap};
+use crate::tree::{Body, CrateId, ItemId, LocalId, Location, Name, Scope, ScopeId, Unit, UnitId};
+use crate::{Edition, FileId, Span};
+
+/// What lowering a file depends on besides its text.
+pub(super) struct Setting<'a> {
+    pub id: UnitId,
+    pub krate: CrateId,
+    pub file: FileId,
+    /// The length of the BOM.
+    pub base: u32,
+    pub edition: Edition,
+    pub path: &'a Path,
+    pub directory: &'a Path,
+    pub dependencies: Vec<CrateId>,
+    pub foreign_crates: Vec<&'a str>,
+    pub macros: &'a MacroTable,
+}
+
+pub(super) struct Lowered {
+    pub unit: Unit,
+    pub mounts: Vec<Mount>,
+    /// The files that `include!` names.
+    pub includes: Vec<(Span, PathBuf)>,
+    /// The macros that it defines outside functions.
+    pub macros: Vec<Arc<Macro>>,
+    /// The macros that it looked for in other files, and how many definitions each had.
+    pub lookups: FxHashMap<Name, usize>,
+}
+
+/// A `mod x;`
+pub(super) struct Mount {
+    pub item: ItemId,
+    /// Where its file may be, and whether that file's child modules lie beside it.
+    pub paths: Vec<(PathBuf, bool)>,
+    /// The condition under which `cfg_attr` picks this path.
+    pub condition: Option<String>,
+    pub is_optional: bool,
+    pub unit: Option<UnitId>,
+}
+
+/// A macro defined earlier in this file.
+struct TextualMacro {
+    definition: Arc<Macro>,
+    /// How many local variables its body can see.
+    visible_locals: usize,
+}
+
+/// A body under construction.
+#[derive(Default)]
+struct OpenBody {
+    body: Body,
+    /// The variables in scope, innermost last.
+    visible: Vec<(Mark, LocalId)>,
+}
+
+struct Lowerer<'a> {
+    setting: Setting<'a>,
+    out: Lowered,
+    map: SourceMap,
+    scope: ScopeId,
+    /// The inline modules around the current item, as directory names.
+    inline_modules: Vec<String>,
+    textual: Vec<TextualMacro>,
+    /// For each mark, the `visible_locals` of the macro that it stands for.
+    marks: Vec<usize>,
+    expansion_depth: usize,
+    /// How many more tokens macros may produce in this file.
+    fuel: usize,
+    open: OpenBody,
+}
+
+const EXPANSION_FUEL: usize = 2_000_000;
+
+pub(super) fn lower_file(file: &ast::SourceFile, setting: Setting) -> Lowered {
+    let map = SourceMap::File { file: setting.file, base: setting.base };
+    let unit = Unit {
+        krate: setting.krate,
+        file: setting.file,
+        scopes: Vec::new(),
+        items: Vec::new(),
+        gates: Vec::new(),
+        frozen: Vec::new(),
+        opaque: Vec::new(),
+        references: Vec::new(),
+        no_std: attributes::says_no_std(file.syntax()),
+    };
+    let mut lowerer = Lowerer {
+        out: Lowered {
+            unit,
+            mounts: Vec::new(),
+            includes: Vec::new(),
+            macros: Vec::new(),
+            lookups: FxHashMap::default(),
+        },
+        scope: setting.id.root(),
+        setting,
+        map,
+        inline_modules: Vec::new(),
+        textual: Vec::new(),
+        marks: vec![0],
+        expansion_depth: 0,
+        fuel: EXPANSION_FUEL,
+        open: OpenBody::default(),
+    };
+    let span = Span { start: 0, ..lowerer.span(file.syntax()) };
+    lowerer.new_scope(None, true, span);
+    lowerer.gate(file.syntax());
+    lowerer.items(file.syntax(), None);
+    lowerer.out
+}
+
+/// Every identifier in `text`, in comments and strings too.
+pub(super) fn words_in(text: &str) -> impl Iterator<Item = Name> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).map(Name::from)
+}
+
+fn unraw(text: &str) -> Name {
+    text.strip_prefix("r#").unwrap_or(text).into()
+}
+
+impl Lowerer<'_> {
+    fn locate(&self, node: &SyntaxNode) -> Location {
+        self.map.locate(node.text_range())
+    }
+
+    fn span(&self, node: &SyntaxNode) -> Span {
+        self.locate(node).span
+    }
+
+    fn new_scope(&mut self, parent: Option<ScopeId>, is_module: bool, span: Span) -> ScopeId {
+        let scopes = &mut self.out.unit.scopes;
+        scopes.push(Scope {
+            parent,
+            declaration: None,
+            is_module,
+            span,
+            names: FxHashMap::default(),
+            uses: Vec::new(),
+        });
+        ScopeId { unit: self.setting.id, index: scopes.len() as u32 - 1 }
+    }
+
+    fn current_scope(&mut self) -> &mut Scope {
+        &mut self.out.unit.scopes[self.scope.index as usize]
+    }
+}

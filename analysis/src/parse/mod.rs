@@ -1,0 +1,222 @@
+//! Follows each crate's `mod` tree, and turns its files into [`Unit`]s.
+
+mod fragments;
+mod limits;
+mod lower;
+mod macro_rules;
+mod tokens;
+
+use std::borrow::Cow;
+use std::panic::catch_unwind;
+use std::path::{Component, Path, PathBuf};
+
+use ra_ap_syntax::ast;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use self::lower::{Lowered, Mount, Setting};
+use self::macro_rules::MacroTable;
+use crate::model::Crate;
+use crate::tree::{CrateId, Gate, ItemKind, Unit, UnitId};
+use crate::{Edition, Error, FileId, Files, SourceFile, Sources};
+
+/// The signatures of the parts of std that the analysis understands.
+const STD_MODEL: &str = include_str!("../model/std.rs.txt");
+const STD_FILE: FileId = FileId(u32::MAX);
+
+/// A file as one crate sees it, lowered or still to be.
+struct Entry {
+    krate: CrateId,
+    file: FileId,
+    /// Where the files of its child modules lie.
+    directory: PathBuf,
+    is_stale: bool,
+    lowered: Option<Lowered>,
+}
+
+struct Loader<'a> {
+    crates: &'a [Crate],
+    files: &'a dyn Files,
+    sources: Sources,
+    file_ids: FxHashMap<PathBuf, FileId>,
+    entries: Vec<Entry>,
+    unit_ids: FxHashMap<(CrateId, FileId), UnitId>,
+    macros: MacroTable,
+}
+
+/// Reads every crate. The unit at index `n` is the root of the crate at index `n`.
+pub(crate) fn load(crates: &[Crate], files: &dyn Files) -> Result<(Sources, Vec<Unit>), Error> {
+    let std = Entry { krate: CrateId::STD, file: STD_FILE, directory: PathBuf::new(), is_stale: true, lowered: None };
+    let mut loader = Loader {
+        crates,
+        files,
+        sources: Sources::default(),
+        file_ids: FxHashMap::default(),
+        entries: vec![std],
+        unit_ids: FxHashMap::default(),
+        macros: MacroTable::default(),
+    };
+    loader.lower_stale()?;
+    for (index, krate) in crates.iter().enumerate().skip(1) {
+        let path = normalize(&krate.root);
+        loader.enter(CrateId(index as u32), &path, true).map_err(|source| Error::Unreadable { path, source })?;
+    }
+    while loader.lower_stale()? || loader.mark_stale() {}
+    Ok(loader.link())
+}
+
+impl Loader<'_> {
+    fn read(&mut self, path: &Path, edition: Edition) -> std::io::Result<FileId> {
+        if let Some(&file) = self.file_ids.get(path) {
+            return Ok(file);
+        }
+        let file = FileId(self.sources.files.len() as u32);
+        self.sources.files.push(SourceFile { path: path.to_owned(), text: self.files.read(path)?, edition });
+        self.file_ids.insert(path.to_owned(), file);
+        Ok(file)
+    }
+
+    fn enter(&mut self, krate: CrateId, path: &Path, owns_directory: bool) -> std::io::Result<UnitId> {
+        let file = self.read(path, self.crates[krate.0 as usize].edition)?;
+        Ok(*self.unit_ids.entry((krate, file)).or_insert_with(|| {
+            let directory = if owns_directory { path.with_file_name("") } else { path.with_extension("") };
+            self.entries.push(Entry { krate, file, directory, is_stale: true, lowered: None });
+            UnitId(self.entries.len() as u32 - 1)
+        }))
+    }
+
+    /// Lowers the files that are waiting, and queues the modules that they declare. Returns whether any waited.
+    fn lower_stale(&mut self) -> Result<bool, Error> {
+        let mut wave: Vec<usize> = (0..self.entries.len()).filter(|&at| self.entries[at].is_stale).collect();
+        // Files that define macros go first, which spares their users a second pass.
+        let defines_macros = |at: &usize| self.text(self.entries[*at].file).contains("macro_rules!");
+        if wave.iter().any(defines_macros) {
+            wave.retain(defines_macros);
+        }
+        wave.sort_by_key(|&at| std::cmp::Reverse(self.text(self.entries[at].file).len()));
+        let results: Vec<Result<Lowered, Error>> = wave.par_iter().with_max_len(1).map(|&at| self.lower(at)).collect();
+        for (&at, result) in wave.iter().zip(results) {
+            let mut lowered = result?;
+            lowered.macros.drain(..).for_each(|new| self.macros.add(new));
+            for mount in &mut lowered.mounts {
+                mount.unit = self.mount(lowered.unit.krate, mount)?;
+            }
+            for (span, path) in &lowered.includes {
+                let text = self.files.read(&normalize(path)).unwrap_or_default();
+                lowered.unit.opaque.push((*span, lower::words_in(&text).collect()));
+            }
+            (self.entries[at].lowered, self.entries[at].is_stale) = (Some(lowered), false);
+        }
+        Ok(!wave.is_empty())
+    }
+
+    fn mount(&mut self, krate: CrateId, mount: &Mount) -> Result<Option<UnitId>, Error> {
+        let mut failure = None;
+        for (path, owns_directory) in &mount.paths {
+            let path = normalize(path);
+            match self.enter(krate, &path, *owns_directory) {
+                Ok(unit) => return Ok(Some(unit)),
+                Err(source) if source.kind() == std::io::ErrorKind::NotFound => {
+                    failure.get_or_insert(Error::Unreadable { path, source });
+                }
+                Err(source) => return Err(Error::Unreadable { path, source }),
+            }
+        }
+        failure.filter(|_| !mount.is_optional).map_or(Ok(None), Err)
+    }
+
+    /// Queues the files that used a macro before all of its definitions were known.
+    fn mark_stale(&mut self) -> bool {
+        for entry in &mut self.entries {
+            let members = self.crates[entry.krate.0 as usize].member_dependencies();
+            let mut lookups = entry.lowered.iter().flat_map(|lowered| &lowered.lookups);
+            entry.is_stale =
+                lookups.any(|(name, seen)| self.macros.visible(name, entry.krate, &members).len() != *seen);
+        }
+        self.entries.iter().any(|entry| entry.is_stale)
+    }
+
+    fn text(&self, file: FileId) -> &str {
+        if file == STD_FILE { STD_MODEL } else { &self.sources[file].text }
+    }
+
+    fn lower(&self, at: usize) -> Result<Lowered, Error> {
+        let Entry { krate, file, directory, .. } = &self.entries[at];
+        let path = self.sources.files.get(file.0 as usize).map_or(Path::new("std"), |source| &source.path);
+        let saved = self.text(*file);
+        let text = saved.strip_prefix('\u{feff}').unwrap_or(saved);
+        let invalid = |offset: usize, message: String| Error::invalid(path, text, offset, message);
+        if text.len() > limits::MAX_FILE_BYTES {
+            return Err(invalid(0, format!("the file is larger than {} MiB", limits::MAX_FILE_BYTES >> 20)));
+        }
+        if let Some(offset) = limits::too_deep(text) {
+            return Err(invalid(offset, format!("the code nests more than {} levels deep", limits::MAX_NESTING)));
+        }
+        // The parser rejects a carriage return in a literal. This spelling keeps every offset.
+        let unix: Cow<str> = if text.contains('\r') { text.replace("\r\n", "\n ").into() } else { text.into() };
+        let owner = &self.crates[krate.0 as usize];
+        let edition = owner.edition;
+        let parse = catch_unwind(|| ast::SourceFile::parse(&unix, edition));
+        let parse = parse.map_err(|_| invalid(0, "the parser gave up on this file".to_owned()))?;
+        if let Some(error) = parse.errors().first() {
+            let offset = usize::from(error.range().start()).saturating_sub(1);
+            return Err(invalid(offset, format!("the file does not parse: {error}")));
+        }
+        let setting = Setting {
+            id: UnitId(at as u32),
+            krate: *krate,
+            file: *file,
+            base: (saved.len() - text.len()) as u32,
+            edition,
+            path,
+            directory,
+            dependencies: owner.member_dependencies(),
+            foreign_crates: owner
+                .externs
+                .iter()
+                .filter(|(_, member)| member.is_none())
+                .map(|(name, _)| &**name)
+                .collect(),
+            macros: &self.macros,
+        };
+        Ok(lower::lower_file(&parse.tree(), setting))
+    }
+
+    /// Connects each `mod x;` with its file, and passes its conditions down.
+    fn link(self) -> (Sources, Vec<Unit>) {
+        let lowered = self.entries.into_iter().filter_map(|entry| entry.lowered);
+        let (mut units, mounts): (Vec<Unit>, Vec<Vec<Mount>>) = lowered.map(|it| (it.unit, it.mounts)).unzip();
+        for (parent, mounts) in mounts.into_iter().enumerate() {
+            for mount in mounts {
+                let Some(child) = mount.unit else { continue };
+                let item = &mut units[parent].items[mount.item.index as usize];
+                item.kind = ItemKind::Module(Some(child.root()));
+                let (span, scope) = (item.span, item.scope);
+                let around = units[parent].gates.iter().filter(|gate| gate.span.contains(span));
+                let predicates: Vec<String> =
+                    around.map(|gate| gate.predicate.clone()).chain(mount.condition).collect();
+                let unit = &mut units[child.0 as usize];
+                let root = &mut unit.scopes[0];
+                // A file that is mounted twice, or mounts its own ancestor, keeps its first place.
+                if child.0 as usize > parent && root.parent.is_none() {
+                    (root.parent, root.declaration) = (Some(scope), Some(mount.item));
+                    unit.gates.extend(predicates.into_iter().map(|predicate| Gate { span: root.span, predicate }));
+                }
+            }
+        }
+        (self.sources, units)
+    }
+}
+
+/// Resolves `.` and `..` without asking the file system.
+fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            other => normal.push(other),
+        }
+    }
+    normal
+}

@@ -1,0 +1,172 @@
+//! Swaps a family's pointer for another that keeps its value at one address.
+
+use super::{Pointers, Usage, What};
+use crate::edit::{Draft, Step};
+use crate::model::{Namespace, Res};
+use crate::tree::Item;
+use crate::types::{Head, Sight, Ty};
+use crate::{Blocker, Candidate, Library};
+
+/// The largest value that the runtime pools.
+const MAX_POOLED_BYTES: u64 = 512;
+const FORWARDED_TRAITS: &[&str] = &[
+    "Clone",
+    "Debug",
+    "Display",
+    "Default",
+    "PartialEq",
+    "Eq",
+    "PartialOrd",
+    "Ord",
+    "Hash",
+    "Deref",
+    "AsRef",
+    "AsMut",
+    "Borrow",
+    "From",
+    "FromIterator",
+    "Iterator",
+];
+const SHARED_FUNCTIONS: &[&str] = &[
+    "new",
+    "as_ref",
+    "as_mut",
+    "ptr_eq",
+    "strong_count",
+    "get_mut",
+    "make_mut",
+    "try_unwrap",
+    "into_inner",
+    "unwrap_or_clone",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Replacement {
+    /// `alloctune::Box`
+    PooledBox,
+    /// `alloctune::Sc`
+    Sc,
+    /// `alloctune::AtomicSc`
+    AtomicSc,
+    /// std's `Box`
+    StdBox,
+}
+
+impl Pointers<'_> {
+    /// The pooled pointer that counts its owners the way this family does.
+    pub fn pooled_twin(&self) -> Replacement {
+        match self.family.name {
+            "Rc" => Replacement::Sc,
+            "Arc" => Replacement::AtomicSc,
+            _ => Replacement::PooledBox,
+        }
+    }
+
+    /// Whether the pointee is not known to be too large for the pool.
+    pub fn may_be_pooled(&self) -> bool {
+        self.pointees.iter().all(|pointee| self.facts.size_of(pointee).is_none_or(|size| size <= MAX_POOLED_BYTES))
+    }
+
+    pub fn rename(&self, to: Replacement) -> Step<Candidate> {
+        self.family.blocker()?;
+        let pointee = self.pointee_name();
+        let (name, summary) = match to {
+            Replacement::PooledBox => ("Box", format!("keep `{pointee}` in a pooled `Box`")),
+            Replacement::Sc => ("Sc", format!("share `{pointee}` through a pooled `Sc`")),
+            Replacement::AtomicSc => ("AtomicSc", format!("share `{pointee}` through a pooled `AtomicSc`")),
+            Replacement::StdBox => ("Box", format!("keep `{pointee}` in a `Box`")),
+        };
+        let mut draft = Draft::new(self.facts, summary);
+        self.usages().try_for_each(|usage| self.allow(usage, to))?;
+        self.keep_allocator()?;
+        if to != self.pooled_twin() {
+            self.keep_auto_traits()?;
+        }
+        if name == "Box" && self.family.name != "Box" {
+            self.witness_sole_owner(&mut draft)?;
+        } else {
+            self.witness_constructors(&mut draft, "std_pointer");
+        }
+        if to != Replacement::StdBox {
+            self.keep_drop_check()?;
+            draft.need(Library::Runtime);
+        }
+        for mention in self.mentions() {
+            let mention = mention?;
+            let model = self.facts.model;
+            let text = match (to, model.binding(mention.scope, "Box", Namespace::Type)) {
+                (Replacement::StdBox, Some(binding)) if binding.meanings != [Res::Item(model.std_item("Box"))] => {
+                    "std::boxed::Box".to_owned()
+                }
+                (Replacement::StdBox, _) => name.to_owned(),
+                _ => draft.spell("alloctune", name, mention.scope, mention.name),
+            };
+            draft.replace(mention.name.span, text);
+            draft.release(mention.scope, mention.name.span);
+        }
+        if self.family.name == "Box" {
+            let rebound = self.repair_moves(&mut draft)?;
+            self.repair_borrows(&mut draft, &rebound)?;
+        }
+        draft.finish()
+    }
+
+    fn allow(&self, usage: Usage, to: Replacement) -> Step {
+        let is_in_unsafe = usage.at.is_some_and(|(code, expr)| code.is_in_unsafe(expr));
+        match usage.what {
+            What::Deref | What::AutoDeref => Ok(()),
+            _ if is_in_unsafe => Err(Blocker::new("unsafe code uses it", usage.span)),
+            What::Own(name) if SHARED_FUNCTIONS.contains(&name) => Ok(()),
+            What::Trait(name) if FORWARDED_TRAITS.contains(&name) => Ok(()),
+            What::Unsize if to == Replacement::StdBox => Ok(()),
+            _ => Err(usage.refusal()),
+        }
+    }
+
+    /// A raw pointer to the value must not end up in a std pointer, which would free it to the wrong allocator.
+    fn keep_allocator(&self) -> Step {
+        for pointee in &self.pointees {
+            let adoption = self.facts.sighting(Sight::Adopted, self.krate(), |seen| seen.could_be(pointee));
+            if let Some(span) = adoption.filter(|_| self.facts.address_taken_within(pointee, self.krate()).is_some()) {
+                return Err(Blocker::new("a raw pointer to its value may be adopted", span));
+            }
+        }
+        let holds_family = |seen: &Ty| self.facts.inline_parts(seen).iter().any(|part| self.is_member(part));
+        match self.facts.sighting_of_known(Sight::Bytes, holds_family) {
+            Some(span) => Err(Blocker::new("the bytes of its owner are reinterpreted", span)),
+            None => Ok(()),
+        }
+    }
+
+    /// Only std's pointers may outlive what their value borrows. The compiler checks the workspace, but not its users.
+    fn keep_drop_check(&self) -> Step {
+        let (facts, model) = (self.facts, self.facts.model);
+        let may_borrow = |ty: &Ty| {
+            matches!(ty.head, Head::Param(_) | Head::Ref | Head::RefMut | Head::Dyn(_) | Head::Unknown)
+                || ty.adt().is_some_and(|adt| model[adt].generics.has_lifetimes)
+        };
+        if !self.pointees.iter().any(|pointee| pointee.any(&may_borrow)) {
+            return Ok(());
+        }
+        // A type with its own `Drop` already demands that all it borrows is alive.
+        let owners = facts.owners_of(self.family.id, |owner| {
+            !facts.implements_by_hand(&facts.types.signatures[owner].output, "Drop")
+        });
+        let is_generic = |owner: &Item| owner.generics.has_lifetimes || !owner.generics.params.is_empty();
+        match owners
+            .into_iter()
+            .filter(|&owner| facts.exports.contains(owner))
+            .map(|owner| &model[owner])
+            .find(|owner| is_generic(owner))
+        {
+            Some(owner) => Err(Blocker::new(
+                format!(
+                    "users may drop the exported `{}` after what it borrows, which only std's pointers allow,",
+                    owner.name
+                ),
+                owner.name_span,
+            )),
+            None => Ok(()),
+        }
+    }
+}

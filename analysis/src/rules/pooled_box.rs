@@ -1,0 +1,42 @@
+//! Finds boxes of one size that are allocated often, such as the nodes of a tree.
+//!
+//! They become the runtime's `Box`, which takes a slot from a pool. Moves out of a box and borrows of two of its
+//! fields at once, which only std's `Box` allows, are rewritten.
+//!
+//! # Before
+//! ```rust,ignore
+//! struct Node { value: u32, next: Option<Box<Node>> }
+//!
+//! fn list() -> Option<Box<Node>> {
+//!     (0..100).fold(None, |next, value| Some(Box::new(Node { value, next })))
+//! }
+//! ```
+//!
+//! # After
+//! ```rust,ignore
+//! struct Node { value: u32, next: Option<alloctune::Box<Node>> }
+//!
+//! fn list() -> Option<alloctune::Box<Node>> {
+//!     (0..100).fold(None, |next, value| Some(alloctune::Box::new(Node { value, next })))
+//! }
+//! ```
+//!
+//! # What blocks it
+//! `into_raw`, `leak`, `Any`, a trait implemented for the box itself, a derive that is not std's, unsafe code or an
+//! unknown macro; and a partial move that would run the rest's destructor earlier. An exported generic type keeps
+//! std's `Box`, because only that may outlive what its value borrows.
+
+use super::{Finder, Report};
+use crate::retype::{Pointers, Replacement};
+
+pub(super) const FINDERS: &[Finder] = &[Finder::Pointers(pooled_box)];
+
+fn pooled_box(boxes: &Pointers) -> Option<Report> {
+    let is_poolable = boxes.family.name == "Box" && boxes.is_sized() && boxes.may_be_pooled();
+    // The optimizer removes a box that never leaves its function, and `stack-object` one that is only lent.
+    if !is_poolable || boxes.stays_local() || boxes.is_in_error_type() || !boxes.is_hot() {
+        return None;
+    }
+    let message = format!("each `Box<{}>` takes a call to the global allocator", boxes.pointee_name());
+    Some(boxes.report(message, vec![boxes.rename(Replacement::PooledBox)]))
+}

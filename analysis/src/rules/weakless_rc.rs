@@ -1,0 +1,50 @@
+//! Finds an `Rc` or an `Arc` that is allocated often and never gets a `Weak`.
+//!
+//! It becomes the runtime's `Sc` or `AtomicSc`, which has no weak count and comes from the pool.
+//!
+//! # Before
+//! ```rust,ignore
+//! use std::rc::Rc;
+//!
+//! fn doubled(count: u64) -> Vec<u64> {
+//!     let cells: Vec<Rc<u64>> = (0..count).map(Rc::new).collect();
+//!     cells.clone().iter().chain(&cells).map(|cell| **cell).collect()
+//! }
+//! ```
+//!
+//! # After
+//! ```rust,ignore
+//! use alloctune::Sc;
+//!
+//! fn doubled(count: u64) -> Vec<u64> {
+//!     let cells: Vec<Sc<u64>> = (0..count).map(Sc::new).collect();
+//!     cells.clone().iter().chain(&cells).map(|cell| **cell).collect()
+//! }
+//! ```
+//!
+//! # What blocks it
+//! A raw pointer made from it, `Any`, a trait implemented for the pointer itself, a derive that is not std's, unsafe
+//! code or an unknown macro. An exported generic type keeps std's pointers, because only those may outlive what
+//! their value borrows.
+
+use super::{Finder, Report};
+use crate::retype::{Pointers, What};
+use crate::types::Head;
+
+pub(super) const FINDERS: &[Finder] = &[Finder::Pointers(weakless_rc)];
+
+fn weakless_rc(counted: &Pointers) -> Option<Report> {
+    let (pointer, facts) = (counted.family.name, counted.facts);
+    let gets_weak = counted
+        .has_use(|what| matches!(what, What::Own("downgrade" | "new_cyclic" | "weak_count") | What::Other("upgrade")));
+    // Code that is not understood could make one.
+    let may_get_weak =
+        counted.family.fixed.is_some() && counted.pointees.iter().any(|pointee| facts.owners_are_counted(pointee));
+    let is_object = counted.pointees.iter().any(|pointee| matches!(pointee.head, Head::Dyn(_)))
+        || counted.has_use(|what| what == What::Unsize);
+    if pointer == "Box" || gets_weak || may_get_weak || is_object || !counted.may_be_pooled() || !counted.is_hot() {
+        return None;
+    }
+    let message = format!("this `{pointer}<{}>` never gets a `Weak`", counted.pointee_name());
+    Some(counted.report(message, vec![counted.rename(counted.pooled_twin())]))
+}

@@ -1,0 +1,383 @@
+//! Function bodies. Expressions are stored children first, so each one's descendants are the ids just before its own.
+
+use std::iter::successors;
+use std::ops::Index;
+
+pub(crate) use ra_ap_syntax::ast::{ArithOp, BinaryOp, CmpOp};
+
+use super::{Location, Name, Origin, Path, ScopeId, TypeRef};
+use crate::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct ExprId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PatId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct LocalId(pub u32);
+
+#[derive(Debug, Default)]
+pub(crate) struct Body {
+    pub nodes: Vec<Node>,
+    pub pats: Vec<Pat>,
+    pub locals: Vec<Local>,
+    pub params: Vec<PatId>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Node {
+    pub expr: Expr,
+    pub at: Location,
+    /// The span with any parentheses around it.
+    pub outer: Span,
+    pub parent: Option<ExprId>,
+    /// Its first descendant, or itself.
+    pub first: ExprId,
+}
+
+#[derive(Debug)]
+pub(crate) enum Expr {
+    Literal(Literal),
+    Local(LocalId),
+    Path(Box<Path>),
+    Call {
+        callee: ExprId,
+        args: Vec<ExprId>,
+    },
+    Method(Box<MethodCall>),
+    Field {
+        base: ExprId,
+        name: Name,
+    },
+    Index {
+        base: ExprId,
+        index: ExprId,
+    },
+    Deref(ExprId),
+    Not(ExprId),
+    Negate(ExprId),
+    Borrow {
+        of: ExprId,
+        mutable: bool,
+    },
+    RawBorrow(ExprId),
+    /// Any operator but plain assignment.
+    Binary {
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+    },
+    Assign {
+        target: ExprId,
+        value: ExprId,
+    },
+    Cast {
+        value: ExprId,
+        ty: Box<TypeRef>,
+    },
+    Try(ExprId),
+    Await(ExprId),
+    Tuple(Vec<ExprId>),
+    Array(Vec<ExprId>),
+    Repeat {
+        value: ExprId,
+        count: ExprId,
+    },
+    /// `vec![..]` around an `Array` or a `Repeat`.
+    Vec(ExprId),
+    Record(Box<Record>),
+    Range {
+        start: Option<ExprId>,
+        end: Option<ExprId>,
+        inclusive: bool,
+    },
+    Block(Block),
+    If {
+        condition: ExprId,
+        then: ExprId,
+        otherwise: Option<ExprId>,
+    },
+    /// The `let` of `if let` and `while let`.
+    Let {
+        pat: PatId,
+        value: ExprId,
+    },
+    Match {
+        value: ExprId,
+        arms: Vec<Arm>,
+    },
+    Loop {
+        label: Option<Name>,
+        head: LoopHead,
+        body: ExprId,
+    },
+    /// A closure, or an `async` block.
+    Closure(Box<Closure>),
+    Break {
+        label: Option<Name>,
+        value: Option<ExprId>,
+    },
+    Continue,
+    Return(Option<ExprId>),
+    /// A `let` statement.
+    Declare(Box<Declaration>),
+    /// An expression statement, with its semicolon.
+    Statement(ExprId),
+    Format(Box<Format>),
+    /// A call of a `macro_rules!` macro, around what it expands to.
+    Expansion(ExprId),
+    /// `_`
+    Discard,
+    /// A macro call or syntax that is not understood. Its children are the locals that it names.
+    Opaque(Vec<Name>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Literal {
+    Str,
+    Bytes,
+    Char,
+    Byte,
+    Bool,
+    Int(Option<u64>),
+    Float,
+    CStr,
+}
+
+#[derive(Debug)]
+pub(crate) struct MethodCall {
+    pub receiver: ExprId,
+    pub name: Name,
+    pub types: Vec<TypeRef>,
+    pub args: Vec<ExprId>,
+    pub scope: ScopeId,
+}
+
+#[derive(Debug)]
+pub(crate) struct Record {
+    pub path: Path,
+    pub fields: Vec<FieldInit>,
+    pub rest: Option<ExprId>,
+}
+
+#[derive(Debug)]
+pub(crate) struct FieldInit {
+    pub name: Name,
+    pub value: ExprId,
+    pub is_shorthand: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Block {
+    pub statements: Vec<ExprId>,
+    pub tail: Option<ExprId>,
+    pub label: Option<Name>,
+    pub is_unsafe: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Arm {
+    pub pat: PatId,
+    pub guard: Option<ExprId>,
+    pub body: ExprId,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum LoopHead {
+    Forever,
+    While(ExprId),
+    For { pat: PatId, over: ExprId },
+}
+
+#[derive(Debug)]
+pub(crate) struct Closure {
+    pub params: Vec<(PatId, Option<TypeRef>)>,
+    pub result: Option<TypeRef>,
+    pub body: ExprId,
+    pub is_move: bool,
+    pub is_async: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Declaration {
+    pub pat: PatId,
+    pub ty: Option<TypeRef>,
+    pub value: Option<ExprId>,
+    pub otherwise: Option<ExprId>,
+}
+
+/// A call of one of std's formatting macros: `format!`, `write!`, `assert_eq!`, `panic!` and the like.
+#[derive(Debug)]
+pub(crate) struct Format {
+    pub name: Name,
+    /// The arguments before the template: a writer, a condition, or two values to compare.
+    pub leading: Vec<ExprId>,
+    pub holes: Vec<Hole>,
+    pub scope: ScopeId,
+}
+
+/// A `{..}` of a template.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hole {
+    pub value: ExprId,
+    /// The formatting trait that it calls.
+    pub style: &'static str,
+}
+
+#[derive(Debug)]
+pub(crate) struct Pat {
+    pub kind: PatKind,
+    pub at: Location,
+}
+
+#[derive(Debug)]
+pub(crate) enum PatKind {
+    Wild,
+    /// A literal or a range.
+    Literal,
+    Bind {
+        local: LocalId,
+        by_ref: bool,
+        mutable: bool,
+        inner: Option<PatId>,
+    },
+    /// The position of `..`, if any, follows the parts.
+    Tuple(Vec<PatId>, Option<usize>),
+    TupleStruct(Box<Path>, Vec<PatId>, Option<usize>),
+    Record(Box<Path>, Vec<(Name, PatId)>),
+    Slice(Vec<PatId>),
+    Rest,
+    Path(Box<Path>),
+    Ref(PatId),
+    Or(Vec<PatId>),
+    Opaque,
+}
+
+#[derive(Debug)]
+pub(crate) struct Local {
+    pub name: Name,
+    pub pat: PatId,
+    /// The statement, `let`, `match`, loop or closure that binds it. A parameter has none.
+    pub binder: Option<ExprId>,
+    pub uses: Vec<ExprId>,
+}
+
+impl Index<ExprId> for Body {
+    type Output = Expr;
+
+    fn index(&self, id: ExprId) -> &Expr {
+        &self.node(id).expr
+    }
+}
+
+impl Index<PatId> for Body {
+    type Output = Pat;
+
+    fn index(&self, id: PatId) -> &Pat {
+        &self.pats[id.0 as usize]
+    }
+}
+
+impl Index<LocalId> for Body {
+    type Output = Local;
+
+    fn index(&self, id: LocalId) -> &Local {
+        &self.locals[id.0 as usize]
+    }
+}
+
+impl Body {
+    pub fn root(&self) -> ExprId {
+        ExprId(self.nodes.len() as u32 - 1)
+    }
+
+    pub fn node(&self, id: ExprId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+
+    pub fn span(&self, id: ExprId) -> Span {
+        self.node(id).at.span
+    }
+
+    pub fn parent(&self, id: ExprId) -> Option<ExprId> {
+        self.node(id).parent
+    }
+
+    /// The enclosing expressions, innermost first.
+    pub fn ancestors(&self, id: ExprId) -> impl Iterator<Item = ExprId> {
+        successors(self.parent(id), |&inner| self.parent(inner))
+    }
+
+    /// The expression and all that it contains, children first.
+    pub fn subtree(&self, id: ExprId) -> impl DoubleEndedIterator<Item = ExprId> + Clone + use<> {
+        (self.node(id).first.0..=id.0).map(ExprId)
+    }
+
+    /// The direct children, last first.
+    pub fn children(&self, id: ExprId) -> impl Iterator<Item = ExprId> {
+        let first = self.node(id).first.0;
+        let before = move |at: ExprId| (at.0 > first).then(|| ExprId(at.0 - 1));
+        successors(before(id), move |&child| before(self.node(child).first))
+    }
+
+    /// Whether `inner` is `outer` or lies within it.
+    pub fn contains(&self, outer: ExprId, inner: ExprId) -> bool {
+        self.node(outer).first <= inner && inner <= outer
+    }
+
+    /// Whether the expression stands in the source exactly once, so that an edit changes it and nothing else.
+    pub fn is_editable(&self, id: ExprId) -> bool {
+        let at = self.node(id).at;
+        match at.origin {
+            Origin::Source => true,
+            Origin::Argument => self.nodes.iter().filter(|node| node.at == at).count() == 1,
+            Origin::Definition | Origin::Assembled => false,
+        }
+    }
+
+    pub fn method(&self, id: ExprId) -> Option<&MethodCall> {
+        match &self[id] {
+            Expr::Method(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    pub fn block(&self, id: ExprId) -> Option<&Block> {
+        match &self[id] {
+            Expr::Block(block) => Some(block),
+            _ => None,
+        }
+    }
+
+    pub fn local(&self, id: ExprId) -> Option<LocalId> {
+        match self[id] {
+            Expr::Local(local) => Some(local),
+            _ => None,
+        }
+    }
+
+    /// The variable of a pattern that is nothing but a by-value name, and whether it is `mut`.
+    pub fn simple_binding(&self, pat: PatId) -> Option<(LocalId, bool)> {
+        match self[pat].kind {
+            PatKind::Bind { local, by_ref: false, mutable, inner: None } => Some((local, mutable)),
+            _ => None,
+        }
+    }
+
+    /// Calls `visit` on the pattern and all patterns within it.
+    pub fn walk_pat(&self, pat: PatId, visit: &mut impl FnMut(PatId)) {
+        visit(pat);
+        match &self[pat].kind {
+            PatKind::Bind { inner: Some(inner), .. } | PatKind::Ref(inner) => self.walk_pat(*inner, visit),
+            PatKind::Tuple(parts, _)
+            | PatKind::TupleStruct(_, parts, _)
+            | PatKind::Slice(parts)
+            | PatKind::Or(parts) => {
+                parts.iter().for_each(|&part| self.walk_pat(part, visit));
+            }
+            PatKind::Record(_, fields) => fields.iter().for_each(|&(_, part)| self.walk_pat(part, visit)),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Paths and types as they are written.
+
+use super::{CrateId, Location, Name, ScopeId};
+use crate::Span;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Path {
+    pub root: Root,
+    pub segments: Vec<Segment>,
+    /// The innermost module or block with items around it.
+    pub scope: ScopeId,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Root {
+    Relative,
+    /// `::a::b`
+    Global,
+    /// `$crate::a`
+    Crate(CrateId),
+    /// `<T>::a` or `<T as Trait>::a`
+    Anchor(Box<TypeRef>, Option<Box<Path>>),
+    /// A name that std's prelude or a std macro supplies, whatever the scope holds.
+    Std,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Segment {
+    pub name: Name,
+    /// The path from its start to the end of this name.
+    pub prefix: Location,
+    /// Type and const arguments. `Fn(A, B)` has the one argument `(A, B)`.
+    pub args: Vec<TypeRef>,
+    /// `Item = T`, and the `Output` of `Fn() -> T`.
+    pub bindings: Vec<(Name, TypeRef)>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct TypeRef {
+    pub kind: TypeKind,
+    pub at: Location,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum TypeKind {
+    Path(Path),
+    Ref {
+        to: Box<TypeRef>,
+        mutable: bool,
+    },
+    Ptr(Box<TypeRef>),
+    Tuple(Vec<TypeRef>),
+    Array(Box<TypeRef>, Length),
+    Slice(Box<TypeRef>),
+    /// A tuple of parameters, and the result.
+    Fn(Box<[TypeRef; 2]>),
+    Dyn(Vec<Path>),
+    Impl(Vec<Path>),
+    Never,
+    Infer,
+    /// A macro, a const argument, or syntax that is not modelled.
+    Opaque,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Length {
+    Literal(u64),
+    Named(Box<Path>),
+    Computed,
+}
+
+/// One leaf of a `use` tree, or an `extern crate`.
+#[derive(Clone, Debug)]
+pub(crate) struct Use {
+    pub path: Path,
+    /// The name that it binds, which is `_` for an anonymous trait import and `None` for a glob.
+    pub name: Option<Name>,
+    pub visibility: super::Visibility,
+    pub is_extern_crate: bool,
+    pub leaf: Span,
+}

@@ -1,0 +1,184 @@
+//! What type lowering and inference learn about slots, types and calls.
+
+use super::{Param, Slot, Ty};
+use crate::Span;
+use crate::tree::{ExprId, ItemId, Location, Name, ScopeId};
+
+/// The notes on one item.
+#[derive(Debug, Default)]
+pub(crate) struct Notes {
+    /// Slots that must keep the same type.
+    pub same: Vec<(Slot, Slot)>,
+    pub mentions: Vec<Mention>,
+    /// The types, traits and aliases of the workspace that it names.
+    pub named: Vec<(ItemId, Span)>,
+    pub uses: Vec<SlotUse>,
+    pub sightings: Vec<Sighting>,
+    /// The types that the workspace's generic parameters are given.
+    pub instances: Vec<(Param, Ty)>,
+    /// The types behind `impl Trait` in its result.
+    pub hidden: Vec<Ty>,
+    pub unresolved: Vec<Unresolved>,
+    /// The workspace's functions that an expression may run.
+    pub calls: Vec<(ExprId, ItemId)>,
+}
+
+/// A place where the source names the type of a slot.
+#[derive(Clone, Debug)]
+pub(crate) struct Mention {
+    pub ty: Ty,
+    /// The path up to the type's name, such as `std::rc::Rc`.
+    pub name: Location,
+    pub scope: ScopeId,
+    /// In a type, as opposed to an expression: all of it, and its first argument.
+    pub written: Option<(Location, Option<Span>)>,
+}
+
+/// Something that is done with a value whose type is a slot.
+#[derive(Clone, Debug)]
+pub(crate) struct SlotUse {
+    /// The slot's own type, such as `Box<Node>`.
+    pub ty: Ty,
+    pub kind: UseKind,
+    /// Missing for a use that a signature or a derive makes.
+    pub expr: Option<ExprId>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum UseKind {
+    /// A function or method of std has it in its signature.
+    Call(ItemId),
+    /// std's implementation of a trait for it is needed.
+    Trait(ItemId),
+    /// `vec!` or `format!` makes it.
+    Macro,
+    /// `*value`
+    Deref,
+    /// A field, method, index, call or coercion looks through it.
+    AutoDeref,
+    /// `Box<T>` becomes `Box<dyn Trait>`, or the like.
+    Unsize,
+    /// Nothing may change its type, for this reason.
+    Fixed(Fixity),
+}
+
+/// Why the type of a slot cannot change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fixity {
+    Escaped,
+    InForeignType,
+    ForeignTrait,
+    Associated,
+    Receiver,
+    Representation,
+    Attribute,
+    Derive,
+    Bound,
+    Implemented,
+    Macro,
+    Unresolved,
+    Identity,
+    Bytes,
+    RawPointer,
+}
+
+impl Fixity {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Fixity::Escaped => "it reaches code whose types are not known",
+            Fixity::InForeignType => "it is part of a type that is not modelled",
+            Fixity::ForeignTrait => "the signature of a trait from another crate names it",
+            Fixity::Associated => "it is an associated type",
+            Fixity::Receiver => "it is the type of `self`",
+            Fixity::Representation => "its representation is fixed by `repr`, a union or FFI",
+            Fixity::Attribute => "an attribute macro sees it",
+            Fixity::Derive => "a derive that is not std's sees it",
+            Fixity::Bound => "a where clause names it",
+            Fixity::Implemented => "a trait is implemented with it",
+            Fixity::Macro => "a macro that is not understood names it",
+            Fixity::Unresolved => "code whose types are not known may use it",
+            Fixity::Identity => "its type is observed through `Any` or by name",
+            Fixity::Bytes => "its bytes are reinterpreted",
+            Fixity::RawPointer => "a raw pointer points to it",
+        }
+    }
+
+    /// Whether other code may well need exactly this type, so that calling it waste would be a guess.
+    pub fn may_be_needed(self) -> bool {
+        use Fixity::*;
+        matches!(self, Escaped | InForeignType | ForeignTrait | Associated | Receiver | Implemented | Bound)
+    }
+}
+
+/// A type whose representation the program looks at.
+#[derive(Clone, Debug)]
+pub(crate) struct Sighting {
+    pub sight: Sight,
+    pub ty: Ty,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Sight {
+    Size,
+    /// Its `TypeId` or name.
+    Identity,
+    /// Where a value of it lies.
+    Address,
+    /// Its bytes, by `transmute` or across FFI.
+    Bytes,
+    /// A raw pointer to it is handed to a std pointer or the allocator to own.
+    Adopted,
+    /// How many owners a value of it has.
+    Count,
+}
+
+impl Sight {
+    /// What code that is not understood may look at, judging by its words.
+    pub fn named_in(words: &[Name]) -> impl Iterator<Item = Sight> {
+        words.iter().filter_map(|word| match word.as_str() {
+            "size_of" | "size_of_val" | "align_of" | "align_of_val" | "offset_of" | "Layout" => Some(Sight::Size),
+            "ptr" | "as_ptr" | "as_mut_ptr" | "addr_of" | "addr_of_mut" | "transmute" | "NonNull" => {
+                Some(Sight::Address)
+            }
+            "from_raw" | "dealloc" => Some(Sight::Adopted),
+            "strong_count" | "downgrade" | "try_unwrap" => Some(Sight::Count),
+            _ => None,
+        })
+    }
+}
+
+/// A name that may refer to any of the workspace's items or fields that have it.
+#[derive(Clone, Debug)]
+pub(crate) struct Unresolved {
+    pub name: Name,
+    pub role: Role,
+    pub expr: Option<ExprId>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    Field,
+    /// With this many arguments after the receiver.
+    Method(usize),
+    Path,
+    /// In a macro call that was not expanded.
+    Word,
+}
+
+impl Notes {
+    /// Notes a use of every slot within `ty`.
+    pub fn use_all(&mut self, ty: &Ty, kind: UseKind, expr: Option<ExprId>, span: Span) {
+        ty.walk(&mut |part| {
+            if part.slot.is_some() {
+                self.uses.push(SlotUse { ty: part.clone(), kind, expr, span });
+            }
+        });
+    }
+
+    pub fn fix_all(&mut self, ty: &Ty, reason: Fixity, span: Span) {
+        self.use_all(ty, UseKind::Fixed(reason), None, span);
+    }
+}

@@ -1,0 +1,220 @@
+//! Types as far as they can be known without the compiler.
+
+use std::sync::Arc;
+
+use crate::Span;
+use crate::tree::ItemId;
+
+/// One occurrence of `Box`, `Rc`, `Arc`, `Vec` or `String`. Slots that must keep the same type form a family.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Slot(u64);
+
+impl Slot {
+    const INFERRED: u64 = 1 << 63;
+    const STD_FILE: u64 = u32::MAX as u64 >> 1;
+
+    /// The slot of a type name in the source. It is the same in every crate and macro expansion that sees the name.
+    pub fn written(name: Span) -> Slot {
+        Slot((u64::from(name.file.0) & Slot::STD_FILE) << 32 | u64::from(name.end))
+    }
+
+    /// The `number`th slot that inference made up in the `item`th item of the workspace.
+    pub fn inferred(item: u32, number: u32) -> Slot {
+        Slot(Slot::INFERRED | u64::from(item) << 32 | u64::from(number))
+    }
+
+    pub fn is_some(self) -> bool {
+        self != Slot::default()
+    }
+
+    /// Whether it is written in the model of std, and so stands for a new slot at each use.
+    pub fn is_std(self) -> bool {
+        self.0 >> 32 == Slot::STD_FILE
+    }
+}
+
+/// A generic parameter of an item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Param {
+    pub owner: ItemId,
+    pub index: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Prim {
+    /// An integer of this many bytes, where zero is not known.
+    Int(u8),
+    Float,
+    Bool,
+    Char,
+    Str,
+}
+
+impl Prim {
+    pub fn named(name: &str) -> Option<Prim> {
+        Some(match name {
+            "u8" | "i8" => Prim::Int(1),
+            "u16" | "i16" => Prim::Int(2),
+            "u32" | "i32" => Prim::Int(4),
+            "u64" | "i64" | "usize" | "isize" => Prim::Int(8),
+            "u128" | "i128" => Prim::Int(16),
+            "f32" | "f64" => Prim::Float,
+            "bool" => Prim::Bool,
+            "char" => Prim::Char,
+            "str" => Prim::Str,
+            _ => return None,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Head {
+    #[default]
+    Unknown,
+    /// `_`, or an argument that was left out.
+    Omitted,
+    Var(u32),
+    Param(Param),
+    Never,
+    Prim(Prim),
+    Ref,
+    RefMut,
+    Ptr,
+    Tuple,
+    Array(Option<u32>),
+    Slice,
+    /// A function or a pointer to one. The arguments are a tuple of its parameters, and its result.
+    Fn,
+    /// With the arguments of `Fn`.
+    Closure,
+    Adt(ItemId),
+    /// With the main trait, if it is known, and that trait's arguments after `Self`.
+    Dyn(Option<ItemId>),
+    /// `impl Trait` in a result, with the arguments of `Dyn`.
+    Opaque(Option<ItemId>),
+}
+
+impl Head {
+    /// The head without the details that inference does not track exactly.
+    pub fn kind(self) -> Head {
+        match self {
+            Head::Prim(Prim::Int(_)) => Head::Prim(Prim::Int(0)),
+            Head::Array(_) => Head::Array(None),
+            Head::Closure => Head::Fn,
+            other => other,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Ty {
+    pub head: Head,
+    pub slot: Slot,
+    args: Option<Arc<[Ty]>>,
+}
+
+static UNKNOWN: Ty = Ty::UNKNOWN;
+
+impl From<Head> for Ty {
+    fn from(head: Head) -> Ty {
+        Ty { head, slot: Slot(0), args: None }
+    }
+}
+
+impl From<Prim> for Ty {
+    fn from(prim: Prim) -> Ty {
+        Head::Prim(prim).into()
+    }
+}
+
+impl Ty {
+    pub const UNKNOWN: Ty = Ty { head: Head::Unknown, slot: Slot(0), args: None };
+    pub const UNIT: Ty = Ty { head: Head::Tuple, slot: Slot(0), args: None };
+
+    pub fn new(head: Head, args: impl IntoIterator<Item = Ty>) -> Ty {
+        let mut args = args.into_iter();
+        let args = (args.size_hint().1 != Some(0)).then(|| args.by_ref().collect::<Arc<[Ty]>>());
+        Ty { head, slot: Slot(0), args: args.filter(|args| !args.is_empty()) }
+    }
+
+    pub fn reference(to: Ty, mutable: bool) -> Ty {
+        Ty::new(if mutable { Head::RefMut } else { Head::Ref }, [to])
+    }
+
+    pub fn with_slot(self, slot: Slot) -> Ty {
+        Ty { slot, ..self }
+    }
+
+    pub fn args(&self) -> &[Ty] {
+        self.args.as_deref().unwrap_or_default()
+    }
+
+    pub fn arg(&self, index: usize) -> &Ty {
+        self.args().get(index).unwrap_or(&UNKNOWN)
+    }
+
+    pub fn adt(&self) -> Option<ItemId> {
+        if let Head::Adt(item) = self.head { Some(item) } else { None }
+    }
+
+    pub fn is_ref(&self) -> bool {
+        matches!(self.head, Head::Ref | Head::RefMut)
+    }
+
+    pub fn is_unsized(&self) -> bool {
+        matches!(self.head, Head::Slice | Head::Dyn(_) | Head::Prim(Prim::Str))
+    }
+
+    /// The type behind any references.
+    pub fn peeled(&self) -> &Ty {
+        if self.is_ref() { self.arg(0).peeled() } else { self }
+    }
+
+    /// Calls `visit` on the type and on all of its arguments, however deep.
+    pub fn walk<'t>(&'t self, visit: &mut impl FnMut(&'t Ty)) {
+        visit(self);
+        self.args().iter().for_each(|arg| arg.walk(visit));
+    }
+
+    pub fn any(&self, test: &impl Fn(&Ty) -> bool) -> bool {
+        test(self) || self.args().iter().any(|arg| arg.any(test))
+    }
+
+    /// The same type with each argument passed through `change`.
+    pub fn map_args(&self, change: impl FnMut(&Ty) -> Ty) -> Ty {
+        Ty { args: self.args.as_ref().map(|args| args.iter().map(change).collect()), ..*self }
+    }
+
+    /// Replaces the parameters of `owner` with `args`.
+    pub fn substitute(&self, owner: ItemId, args: &[Ty]) -> Ty {
+        match self.head {
+            Head::Param(param) if param.owner == owner => {
+                args.get(usize::from(param.index)).cloned().unwrap_or_default()
+            }
+            _ => self.map_args(|arg| arg.substitute(owner, args)),
+        }
+    }
+
+    /// Whether the two could be one type, where a part that is not known matches anything.
+    pub fn could_be(&self, other: &Ty) -> bool {
+        let is_open = |ty: &Ty| {
+            matches!(ty.head, Head::Unknown | Head::Omitted | Head::Var(_) | Head::Param(_) | Head::Opaque(_))
+        };
+        let same_args = || self.args().iter().zip(other.args()).all(|(a, b)| a.could_be(b));
+        is_open(self) || is_open(other) || (self.head.kind() == other.head.kind() && same_args())
+    }
+}
+
+/// `args[0]: Trait<args[1..]>`, with the trait's associated types as its last arguments.
+#[derive(Clone, Debug)]
+pub(crate) struct Bound {
+    /// Missing for a trait that is not modelled.
+    pub of: Option<ItemId>,
+    pub args: Vec<Ty>,
+}
+
+impl Bound {
+    pub fn map(&self, change: impl FnMut(&Ty) -> Ty) -> Bound {
+        Bound { of: self.of, args: self.args.iter().map(change).collect() }
+    }
+}
