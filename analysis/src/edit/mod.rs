@@ -59,7 +59,7 @@ impl Code<'_> {
     /// The crate that holds `Vec` and the collections here: `std`, or `alloc` in a `no_std` crate.
     pub fn alloc_crate(&self) -> &'static str {
         let model = self.facts.model;
-        if model[model[self.owner.unit].krate.root().unit].no_std { "alloc" } else { "std" }
+        if model[self.krate().root().unit].no_std { "alloc" } else { "std" }
     }
 }
 

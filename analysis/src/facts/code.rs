@@ -3,7 +3,7 @@
 use super::{Facts, Frequency};
 use crate::Span;
 use crate::infer::{Answer, Link, Pass, Typed};
-use crate::tree::{BinaryOp, Body, Expr, ExprId, ItemId, LocalId, MethodCall, Name, PatId, PatKind};
+use crate::tree::{BinaryOp, Body, CrateId, Expr, ExprId, ItemId, LocalId, MethodCall, Name, PatId, PatKind};
 use crate::types::{Head, Ty};
 
 #[derive(Clone, Copy)]
@@ -41,6 +41,10 @@ impl Place {
 }
 
 impl<'a> Code<'a> {
+    pub fn krate(&self) -> CrateId {
+        self.facts.model[self.owner.unit].krate
+    }
+
     pub fn exprs(&self) -> impl Iterator<Item = ExprId> + use<> {
         self.body.subtree(self.body.root())
     }

@@ -10,7 +10,7 @@ use super::exports::Exports;
 use super::sightings::Sightings;
 use super::unresolved::Touch;
 use crate::tree::ItemId;
-use crate::types::{Fixity, Mention, Role, Sight, Slot, SlotUse, Ty, UseKind};
+use crate::types::{Fixity, Head, Mention, Role, Sight, Slot, SlotUse, Ty, UseKind};
 use crate::{Blocker, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -32,9 +32,13 @@ pub(crate) struct Family<'a> {
 }
 
 impl<'a> Family<'a> {
-    /// Its type at each mention and use.
+    /// Its type at each use, and wherever it is written in full.
     pub fn types(&self) -> impl Iterator<Item = &'a Ty> {
-        self.mentions.iter().map(|(_, it)| &it.ty).chain(self.uses.iter().map(|(_, it)| &it.ty))
+        self.mentions
+            .iter()
+            .map(|(_, it)| &it.ty)
+            .filter(|ty| !ty.any(&|part| part.head == Head::Omitted))
+            .chain(self.uses.iter().map(|(_, it)| &it.ty))
     }
 
     fn fix(&mut self, reason: Fixity, span: Span) {

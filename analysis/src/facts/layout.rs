@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Facts, FamilyId};
 use crate::Span;
 use crate::tree::{ItemId, ItemKind};
-use crate::types::{Head, Prim, Ty};
+use crate::types::{Head, Ty};
 
 /// The size of a pointer on the largest target.
 pub(crate) const WORD: u64 = 8;
@@ -82,10 +82,8 @@ impl Measure<'_> {
         let model = self.facts.model;
         match ty.head {
             _ if ty.slot.is_some() && (self.is_erased)(ty) => self.layout(ty.arg(0)),
-            Head::Prim(Prim::Int(0) | Prim::Float) | Head::Fn => Some(Layout::scalar(WORD)),
-            Head::Prim(Prim::Int(bytes)) => Some(Layout::scalar(bytes.into())),
-            Head::Prim(Prim::Bool) => Some(Layout::scalar(1)),
-            Head::Prim(Prim::Char) => Some(Layout::scalar(4)),
+            Head::Fn => Some(Layout::scalar(WORD)),
+            Head::Prim(prim) => prim.describe().1.map(Layout::scalar),
             Head::Never => Some(Layout::scalar(0)),
             Head::Ref | Head::RefMut | Head::Ptr => Some(pointer(ty.arg(0))),
             Head::Adt(_) if matches!(self.facts.types.std_name(ty), Some("Vec" | "VecDeque" | "BinaryHeap")) => {

@@ -60,19 +60,25 @@ impl Sightings {
     }
 }
 
+fn is_vague(ty: &Ty) -> bool {
+    matches!(ty.head, Head::Unknown | Head::Opaque(_) | Head::Closure)
+}
+
 impl Facts<'_> {
-    /// Where the program takes this kind of look at a type that `is_affected`, or at an unknown type in `krate`.
+    /// Where code that is linked with `krate` takes this kind of look at a type that `is_affected`, or at an unknown one.
     pub fn sighting(&self, sight: Sight, krate: CrateId, is_affected: impl Fn(&Ty) -> bool) -> Option<Span> {
-        let of_kind = self.sightings.0.iter().filter(|(_, sighting)| sighting.sight == sight);
-        let is_vague = |ty: &Ty| matches!(ty.head, Head::Unknown | Head::Opaque(_) | Head::Closure);
-        let mut hits =
-            of_kind.filter(|(owner, it)| if is_vague(&it.ty) { *owner == krate } else { is_affected(&it.ty) });
-        hits.next().map(|(_, sighting)| sighting.span)
+        self.first_sighting(sight, krate, |ty| is_vague(ty) || is_affected(ty))
     }
 
     /// The same, among the types that are known.
-    pub fn sighting_of_known(&self, sight: Sight, is_affected: impl Fn(&Ty) -> bool) -> Option<Span> {
-        self.sighting(sight, CrateId::STD, is_affected)
+    pub fn sighting_of_known(&self, sight: Sight, krate: CrateId, is_affected: impl Fn(&Ty) -> bool) -> Option<Span> {
+        self.first_sighting(sight, krate, |ty| !is_vague(ty) && is_affected(ty))
+    }
+
+    fn first_sighting(&self, sight: Sight, krate: CrateId, test: impl Fn(&Ty) -> bool) -> Option<Span> {
+        let mut linked =
+            self.sightings.0.iter().filter(|(owner, it)| it.sight == sight && self.model.are_linked(*owner, krate));
+        linked.find(|(_, it)| test(&it.ty)).map(|(_, it)| it.span)
     }
 
     /// Where the program takes the address of a `ty`, or of something stored in place within one.

@@ -7,16 +7,14 @@ use crate::model::Namespace;
 use crate::tree::{Block, Declaration, Expr, ExprId, Format, Literal, LoopHead, Name, Record};
 use crate::types::{Fixity, Head, Prim, Role, Sight, Ty, UseKind, constant};
 
-const ANY_INTEGER: Prim = Prim::Int(0);
-
 fn literal_type(literal: Literal) -> Ty {
     match literal {
         Literal::Str => Ty::reference(Prim::Str.into(), false),
-        Literal::Bytes => Ty::reference(Ty::new(Head::Array(None), [Prim::Int(1).into()]), false),
+        Literal::Bytes => Ty::reference(Ty::new(Head::Array(None), [Prim::U8.into()]), false),
         Literal::Char => Prim::Char.into(),
-        Literal::Byte => Prim::Int(1).into(),
+        Literal::Byte => Prim::U8.into(),
         Literal::Bool => Prim::Bool.into(),
-        Literal::Int(_) => ANY_INTEGER.into(),
+        Literal::Int(_) => Prim::ANY_INTEGER.into(),
         Literal::Float => Prim::Float.into(),
         Literal::CStr => Ty::UNKNOWN,
     }
@@ -130,9 +128,10 @@ impl Inference<'_> {
             Expr::Record(record) => self.record(expr, record, hint),
             Expr::Range { start, end, .. } => {
                 let bounds: Vec<Ty> = start.iter().chain(end).map(|&bound| self.plain(bound)).collect();
-                let is_vague = |ty: &&Ty| matches!(self.shallow(ty).head, Head::Unknown | Head::Prim(ANY_INTEGER));
+                let is_vague =
+                    |ty: &&Ty| matches!(self.shallow(ty).head, Head::Unknown | Head::Prim(Prim::ANY_INTEGER));
                 let element = bounds.iter().find(|ty| !is_vague(ty)).or(bounds.first()).cloned();
-                self.types.std_type("Range", [element.unwrap_or_else(|| ANY_INTEGER.into())])
+                self.types.std_type("Range", [element.unwrap_or_else(|| Prim::ANY_INTEGER.into())])
             }
             Expr::Block(block) => self.block(block, hint),
             Expr::If { condition, then, otherwise } => {

@@ -50,7 +50,7 @@ impl Inference<'_> {
             }
         };
         let result = match (a.head, b.head) {
-            (Head::Prim(Prim::Int(0)), Head::Prim(_)) if !matches!(arith, ArithOp::Shl | ArithOp::Shr) => b,
+            (Head::Prim(Prim::ANY_INTEGER), Head::Prim(_)) if !matches!(arith, ArithOp::Shl | ArithOp::Shr) => b,
             (Head::Prim(_), Head::Prim(_) | Head::Var(_) | Head::Never) | (Head::Prim(Prim::Int(_)), Head::Unknown) => {
                 a
             }

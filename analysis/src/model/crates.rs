@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::tree::{CrateId, Name};
 use crate::{Edition, PackageId, TargetKind, Workspace};
@@ -16,6 +16,8 @@ pub(crate) struct Crate {
     pub edition: Edition,
     /// Each crate that it can name, with its model if that is a member's library or std.
     pub externs: FxHashMap<Name, Option<CrateId>>,
+    /// The members that it depends on, directly or not.
+    pub upstream: FxHashSet<CrateId>,
 }
 
 impl Crate {
@@ -35,6 +37,7 @@ pub(super) fn crates_of(workspace: &Workspace) -> Vec<Crate> {
         root: PathBuf::new(),
         edition: Edition::Edition2021,
         externs: std.clone(),
+        upstream: FxHashSet::default(),
     }];
     let mut libraries: FxHashMap<PackageId, (Name, CrateId)> = FxHashMap::default();
     for (package, member) in workspace.packages.iter().enumerate().map(|(at, member)| (PackageId(at), member)) {
@@ -49,6 +52,7 @@ pub(super) fn crates_of(workspace: &Workspace) -> Vec<Crate> {
                 root: it.root.clone(),
                 edition: it.edition,
                 externs: std.clone(),
+                upstream: FxHashSet::default(),
             });
         }
     }
@@ -59,6 +63,14 @@ pub(super) fn crates_of(workspace: &Workspace) -> Vec<Crate> {
         }
         if let Some((name, id)) = libraries.get(&krate.package).filter(|_| krate.kind != TargetKind::Lib) {
             krate.externs.insert(name.clone(), Some(*id));
+        }
+    }
+    for at in 0..crates.len() {
+        let mut queue = crates[at].member_dependencies();
+        while let Some(next) = queue.pop() {
+            if crates[at].upstream.insert(next) {
+                queue.extend(crates[next.0 as usize].member_dependencies());
+            }
         }
     }
     crates

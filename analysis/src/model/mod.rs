@@ -109,6 +109,11 @@ impl Model {
         &self[self[unit].krate]
     }
 
+    /// Whether one of two crates is the other or depends on it.
+    pub fn are_linked(&self, a: CrateId, b: CrateId) -> bool {
+        a == b || self[a].upstream.contains(&b) || self[b].upstream.contains(&a)
+    }
+
     /// The scope and those around it, out to the crate root.
     pub fn outwards(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
         successors(Some(scope), |&inner| self[inner].parent)

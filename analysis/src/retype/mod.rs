@@ -117,6 +117,7 @@ impl<'a> Pointers<'a> {
             pointers.sites.extend(pointers.derived_defaults());
         }
         let is_counted = |(code, expr): &(Code, ExprId)| !facts.is_test_only(code.owner, code.span(*expr));
+        pointers.pointees.first()?;
         let first = pointers.sites.iter().copied().find(is_counted)?;
         if field.is_none() {
             pointers.home = (first.0.owner, first.0.span(first.1));

@@ -65,6 +65,13 @@ impl Pointers<'_> {
             }
         }
         moves.sort_by_key(|&(code, expr, _)| (code.owner, expr));
+        // std frees a box that was moved out of at the end of its scope, so its address is not used again before that.
+        let address = |&(code, _, boxed): &(Code, ExprId, ExprId)| {
+            self.facts.address_taken_within(code.typed[boxed].arg(0), self.krate())
+        };
+        if let Some(span) = moves.iter().find_map(address) {
+            return Err(Blocker::new("it would be freed earlier, and its address is taken", span));
+        }
         let mut rebound = Rebound::new();
         for (code, expr, boxed) in moves {
             if !rebound.contains(&(code.owner, boxed)) {

@@ -123,16 +123,21 @@ impl Pointers<'_> {
         }
     }
 
-    /// A raw pointer to the value must not end up in a std pointer, which would free it to the wrong allocator.
+    /// The pool gives other addresses, and a std pointer must never free one of them.
     fn keep_allocator(&self) -> Step {
         for pointee in &self.pointees {
+            if let Some(span) = self.facts.sighting_of_known(Sight::Address, self.krate(), |seen| {
+                pointee.head == seen.head && seen.could_be(pointee)
+            }) {
+                return Err(Blocker::new("its address is taken", span));
+            }
             let adoption = self.facts.sighting(Sight::Adopted, self.krate(), |seen| seen.could_be(pointee));
             if let Some(span) = adoption.filter(|_| self.facts.address_taken_within(pointee, self.krate()).is_some()) {
                 return Err(Blocker::new("a raw pointer to its value may be adopted", span));
             }
         }
         let holds_family = |seen: &Ty| self.facts.inline_parts(seen).iter().any(|part| self.is_member(part));
-        match self.facts.sighting_of_known(Sight::Bytes, holds_family) {
+        match self.facts.sighting_of_known(Sight::Bytes, self.krate(), holds_family) {
             Some(span) => Err(Blocker::new("the bytes of its owner are reinterpreted", span)),
             None => Ok(()),
         }

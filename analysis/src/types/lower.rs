@@ -209,7 +209,7 @@ impl<'a> Lowering<'a> {
         let prim = || {
             Prim::named(&last.name)
                 .map(Ty::from)
-                .or((last.name == "Integer" && self.owner.is_std()).then(|| Prim::Int(0).into()))
+                .or((last.name == "Integer" && self.owner.is_std()).then(|| Prim::ANY_INTEGER.into()))
         };
         let item = match self.model.resolve(path, Namespace::Type) {
             Some((Res::Item(item), used)) if used == length => item,

@@ -214,7 +214,7 @@ impl<'a> Types<'a> {
             Head::Slice => format!("[{}]", list(ty.args())),
             Head::Array(Some(length)) => format!("[{}; {length}]", list(ty.args())),
             Head::Dyn(Some(of)) => format!("dyn {}", self.model[of].name),
-            Head::Prim(Prim::Str) => "str".to_owned(),
+            Head::Prim(prim) => prim.describe().0.to_owned(),
             _ => "_".to_owned(),
         }
     }

@@ -40,9 +40,26 @@ pub(crate) struct Param {
     pub index: u16,
 }
 
+/// The names of the integer types, and their sizes on the largest target. The first stands for any of them.
+const INTEGERS: [(&str, u64); 13] = [
+    ("_", 8),
+    ("u8", 1),
+    ("i8", 1),
+    ("u16", 2),
+    ("i16", 2),
+    ("u32", 4),
+    ("i32", 4),
+    ("u64", 8),
+    ("i64", 8),
+    ("usize", 8),
+    ("isize", 8),
+    ("u128", 16),
+    ("i128", 16),
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Prim {
-    /// An integer of this many bytes, where zero is not known.
+    /// An index into the table of integer types.
     Int(u8),
     Float,
     Bool,
@@ -51,19 +68,28 @@ pub(crate) enum Prim {
 }
 
 impl Prim {
+    pub const ANY_INTEGER: Prim = Prim::Int(0);
+    pub const U8: Prim = Prim::Int(1);
+
     pub fn named(name: &str) -> Option<Prim> {
         Some(match name {
-            "u8" | "i8" => Prim::Int(1),
-            "u16" | "i16" => Prim::Int(2),
-            "u32" | "i32" => Prim::Int(4),
-            "u64" | "i64" | "usize" | "isize" => Prim::Int(8),
-            "u128" | "i128" => Prim::Int(16),
             "f32" | "f64" => Prim::Float,
             "bool" => Prim::Bool,
             "char" => Prim::Char,
             "str" => Prim::Str,
-            _ => return None,
+            _ => Prim::Int(INTEGERS.iter().position(|(known, _)| *known == name)? as u8),
         })
+    }
+
+    /// Its name, which is `_` where inference does not track it, and an upper bound on its size.
+    pub fn describe(self) -> (&'static str, Option<u64>) {
+        match self {
+            Prim::Int(index) => (INTEGERS[usize::from(index)].0, Some(INTEGERS[usize::from(index)].1)),
+            Prim::Float => ("_", Some(8)),
+            Prim::Bool => ("bool", Some(1)),
+            Prim::Char => ("char", Some(4)),
+            Prim::Str => ("str", None),
+        }
     }
 }
 
@@ -98,7 +124,7 @@ impl Head {
     /// The head without the details that inference does not track exactly.
     pub fn kind(self) -> Head {
         match self {
-            Head::Prim(Prim::Int(_)) => Head::Prim(Prim::Int(0)),
+            Head::Prim(Prim::Int(_)) => Head::Prim(Prim::ANY_INTEGER),
             Head::Array(_) => Head::Array(None),
             Head::Closure => Head::Fn,
             other => other,

@@ -88,7 +88,7 @@ struct Lowerer<'a> {
     open: OpenBody,
 }
 
-const EXPANSION_FUEL: usize = 2_000_000;
+const EXPANSION_FUEL: usize = 400_000;
 
 pub(super) fn lower_file(file: &ast::SourceFile, setting: Setting) -> Lowered {
     let map = SourceMap::File { file: setting.file, base: setting.base };

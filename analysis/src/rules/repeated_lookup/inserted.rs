@@ -88,7 +88,8 @@ fn insert_and_test(test: &Lookup, condition: ExprId, insertion: &Insertion) -> O
     // `insert` may grow a full table even for a key that it has, which shows in the capacity and in a fixed hasher's order.
     let has_no_order =
         code.std_type(test.map) == Some("BTreeSet") || code.facts.types.std_name(set.arg(1)) == Some("RandomState");
-    let is_measured = code.facts.sighting_of_known(Sight::Size, |seen| seen.could_be(set.arg(0))).is_some();
+    let is_measured =
+        code.facts.sighting_of_known(Sight::Size, code.krate(), |seen| seen.could_be(set.arg(0))).is_some();
     if !has_no_order || is_measured || contents(code, insertion.branch).first() != Some(&insertion.statement) {
         return None;
     }

@@ -61,7 +61,10 @@ impl<'a> Lookup<'a> {
             _ => return None,
         };
         code.std_type(map).filter(|name| matches!(*name, "HashMap" | "BTreeMap" | "HashSet" | "BTreeSet"))?;
-        let is_named = code.is_plain_place(map) && code.body.is_editable(expr) && !code.is_in_unsafe(expr);
+        let is_named = code.is_plain_place(map)
+            && !code.text(map).contains('/')
+            && code.body.is_editable(expr)
+            && !code.is_in_unsafe(expr);
         let key_value = code
             .stable(key)
             .filter(|_| is_named && is_lookup_pure(code, code.typed[map].peeled(), &code.typed[key]))?;
@@ -85,8 +88,9 @@ impl<'a> Lookup<'a> {
         self.code.std_type(self.map).is_some_and(|name| name.ends_with("Set"))
     }
 
-    pub fn map_text(&self) -> &'a str {
-        self.code.text(self.map)
+    /// The map's place on one line.
+    pub fn map_text(&self) -> String {
+        self.code.text(self.map).lines().map(str::trim).collect()
     }
 
     /// `map.method(key)`
@@ -190,7 +194,7 @@ impl<'a> Lookup<'a> {
     pub fn draft(&self, summary: impl Into<String>) -> Draft<'a> {
         let mut draft = Draft::new(self.code.facts, summary);
         let at = if self.kind == Kind::Index { self.key } else { self.expr };
-        draft.witness_place(self.code.span(at), "std_map", self.map_text());
+        draft.witness_place(self.code.span(at), "std_map", &self.map_text());
         draft
     }
 

@@ -1,0 +1,162 @@
+//! The crate model, seen through the findings that depend on it.
+
+use crate::fixture::{Fixture, describe};
+
+/// A private boxed field, and a loop that fills it.
+const PIMPL: &str = "
+struct Part(u32);
+struct Owner { part: Box<Part> }
+pub fn total() -> u32 { (0..9).map(|n| Owner { part: Box::new(Part(n)) }).map(|owner| owner.part.0).sum() }
+";
+
+fn findings(text: &str) -> String {
+    describe(&Fixture::new(text).analyze().unwrap())
+}
+
+fn error(text: &str) -> String {
+    Fixture::new(text).analyze().unwrap_err().to_string()
+}
+
+#[track_caller]
+fn assert_fixed(text: &str) {
+    assert!(findings(text).contains("fix: store `Part` inline"), "{}", findings(text));
+}
+
+#[track_caller]
+fn assert_blocked(text: &str, reason: &str) {
+    assert!(findings(text).contains(&format!("no fix: {reason}")), "{}", findings(text));
+}
+
+#[test]
+fn modules_are_found_by_every_kind_of_path() {
+    for (root, files) in [
+        ("mod a;", "src/a.rs"),
+        ("mod a;", "src/a/mod.rs"),
+        ("mod a { mod b; }", "src/a/b.rs"),
+        ("mod a;", "src/a.rs\nmod b;\n//- src/a/b.rs"),
+        ("#[path = \"../x/y.rs\"] mod a;", "x/y.rs"),
+        ("#[path = \"x/y.rs\"] mod a;", "src/x/y.rs\nmod b;\n//- src/x/b.rs"),
+        ("mod a;", "src/a.rs\nmod b { #[path = \"z.rs\"] mod c; }\n//- src/a/b/z.rs"),
+        ("#[cfg_attr(windows, path = \"w.rs\")] mod a;", "src/w.rs"),
+        ("macro_rules! group { ($($i:item)*) => { $($i)* } } group! { mod a; }", "src/a.rs"),
+        ("foreign::cfg_if! { if #[cfg(unix)] { mod u; } else { mod a; } }", "src/a.rs"),
+    ] {
+        assert_fixed(&format!("{root}\n//- {files}{PIMPL}"));
+    }
+}
+
+#[test]
+fn a_missing_module_is_an_error_unless_it_is_conditional() {
+    assert!(error("mod gone;").contains("src/gone.rs"));
+    assert_eq!(findings("#[cfg(any())] mod gone;"), "");
+}
+
+#[test]
+fn a_file_that_does_not_parse_is_named_with_its_line() {
+    assert!(error("mod a;\n//- src/a.rs\n\nfn broken( {").contains("src/a.rs:2: the file does not parse"));
+}
+
+#[test]
+fn code_past_the_nesting_limit_is_refused_and_code_within_it_is_read() {
+    for (open, close) in [("(", ")"), ("!", ""), ("", ".f()"), ("1 + ", ""), ("|| ", ""), ("if a {1} else ", "")] {
+        let nested = |depth: usize| format!("fn f() {{ {}{{1}}{}; }}", open.repeat(depth), close.repeat(depth));
+        assert!(error(&nested(50_000)).contains("nests more than"), "{open}{close}");
+        assert_eq!(findings(&nested(700)), "");
+    }
+}
+
+#[test]
+fn macros_that_never_end_or_double_each_time_are_left_opaque() {
+    assert_fixed(&format!("{PIMPL} macro_rules! m {{ ($($t:tt)*) => {{ m!(x $($t)*); }} }} m!();"));
+    assert_fixed(&format!("{PIMPL} macro_rules! m {{ ($($t:tt)*) => {{ m!($($t)* $($t)*); }} }} m!(x);"));
+}
+
+#[test]
+fn std_is_known_by_renames_aliases_and_globs() {
+    assert_fixed(&format!("use std::boxed::Box as B; {}", PIMPL.replace("Box", "B")));
+    assert_fixed(&format!("type B<T> = Box<T>; {}", PIMPL.replace("Box", "B")));
+    assert_fixed(&format!(
+        "mod m {{ pub use ::core::{{mem, *}}; pub use std::boxed::Box as B; }} use m::*; {}",
+        PIMPL.replace("Box", "B")
+    ));
+    assert_fixed(&format!("//@ edition 2015\nmod m {{ use std::boxed; {} }}", PIMPL.replace("Box", "boxed::Box")));
+}
+
+#[test]
+fn a_shadowed_name_is_not_stds() {
+    assert_eq!(findings(&format!("use foreign::Box; {PIMPL}")), "");
+    assert_eq!(findings(&format!("mod m {{ pub struct Box<T>(T); }} use m::*; {PIMPL}")), "");
+    assert_eq!(findings(&format!("#[cfg(a)] use foreign::Box; #[cfg(not(a))] use std::boxed::Box; {PIMPL}")), "");
+}
+
+#[test]
+fn only_what_users_can_reach_is_exported() {
+    let public = PIMPL.replace("struct", "pub struct").replace("part: Box<", "pub part: Box<");
+    assert_fixed(&format!("//@ lib\nmod hidden {{ {public} }}"));
+    assert_fixed(&format!("//@ lib\n//@ closed-world\n{public}"));
+    for leak in [
+        "pub use hidden::*;",
+        "pub fn get() -> Option<hidden::Owner> { None }",
+        "pub fn get() -> foreign::List<hidden::Owner> { todo!() }",
+        "type Alias = hidden::Owner; pub static ALL: &[Alias] = &[];",
+        "pub struct Owners; impl Iterator for Owners { type Item = hidden::Owner; }",
+        "pub trait Visit { fn visit(_: &hidden::Owner); }",
+        "pub fn each(_: impl Fn(hidden::Owner)) {}",
+    ] {
+        assert_eq!(findings(&format!("//@ lib\nmod hidden {{ {public} }} {leak}")), "", "{leak}");
+    }
+}
+
+#[test]
+fn every_cfg_branch_counts() {
+    assert_blocked(
+        &format!("{PIMPL} #[cfg(windows)] fn at(o: &Owner) -> *const Part {{ &*o.part }}"),
+        "its address is taken",
+    );
+}
+
+#[test]
+fn local_macros_are_looked_into_wherever_they_are_defined() {
+    let address = "fn at(o: &Owner) -> usize { at!(*o.part) }";
+    let definition = "macro_rules! at { ($e:expr) => { &$e as *const _ as usize } }";
+    assert_blocked(&format!("{PIMPL} {definition} {address}"), "its address is taken");
+    let elsewhere = format!(
+        "#[macro_use] mod a; {PIMPL} {address}\n//- src/a.rs\n#[macro_use] mod b;\n//- src/a/b.rs\n{definition}"
+    );
+    assert_blocked(&elsewhere, "its address is taken");
+    assert_fixed(&format!(
+        "{PIMPL} macro_rules! get {{ ($o:ident) => {{ $o.part.0 }} }} fn f(o: Owner) -> u32 {{ get!(o) }}"
+    ));
+}
+
+#[test]
+fn what_cannot_be_seen_blocks_what_it_may_touch() {
+    assert_blocked(&format!("{PIMPL} fn f(o: &Owner) {{ foreign::log!(o.part); }}"), "a macro that is not understood");
+    assert_blocked(&format!("{PIMPL} fn f() {{ foreign::get().part; }}"), "code whose types are not known");
+    assert_blocked(&PIMPL.replace("struct Owner", "#[derive(foreign::Serialize)] struct Owner"), "a derive");
+    assert_blocked(
+        &format!("{PIMPL} fn f(o: Owner) {{ assert!(*o.part == Box::new(Part(1)) || o.part == Box::new(Part(1))); }}"),
+        "a macro quotes",
+    );
+    assert_fixed(&format!("{PIMPL} fn f(n: u32) {{ foreign::log!(n); }}"));
+}
+
+#[test]
+fn allow_comments_cover_a_line_an_item_or_a_file() {
+    let before_owner = |comment: &str| PIMPL.replace("struct Owner", &format!("{comment}\nstruct Owner"));
+    assert_eq!(findings(&before_owner("// alloctune: allow(boxed-field) kept small")), "");
+    assert_eq!(findings(&before_owner("// alloctune: allow(pooled-box, boxed-field)\n#[derive(Debug)]")), "");
+    assert_eq!(findings(&PIMPL.replace("Box<Part> }", "Box<Part> } // alloctune: allow(all)")), "");
+    assert_eq!(findings(&format!("//! alloctune: allow(boxed-field)\n{PIMPL}")), "");
+    assert_fixed(&before_owner("// alloctune: allow(pooled-box)"));
+    assert_fixed(&format!("// alloctune: allow(boxed-field)\nconst NOTE: &str = \"// alloctune: allow(all)\";{PIMPL}"));
+    assert!(
+        error(&before_owner("// alloctune: allow(boxed-feild)")).contains("main.rs:3: there is no rule `boxed-feild`")
+    );
+}
+
+#[test]
+fn ids_survive_moved_lines_and_reformatting() {
+    let id = |text: &str| Fixture::new(text).analyze().unwrap().findings.remove(0).id;
+    assert_eq!(id(PIMPL), id(&format!("\n\nfn other() {{}}{}", PIMPL.replace(' ', "\n  "))));
+}
