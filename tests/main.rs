@@ -1,5 +1,7 @@
 //! Runs the built command on small workspaces, as a user would.
 
+mod check;
+mod fix;
 mod profile;
 mod sandbox;
 mod usage;

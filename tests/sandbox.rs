@@ -9,6 +9,9 @@ use tempfile::TempDir;
 
 pub const MANIFEST: &str = "[package]\nname = \"subject\"\nversion = \"0.1.0\"\nedition = \"2021\"\n";
 
+/// A program with one private boxed field, on line 9.
+pub const TICKETS: &str = include_str!("programs/tickets.rs");
+
 pub struct Sandbox {
     _folder: TempDir,
     pub root: PathBuf,

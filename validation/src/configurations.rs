@@ -199,7 +199,12 @@ fn platform(lab: &Lab<'_>) -> Result<Vec<Cfg>, Error> {
     let (manifest, library) =
         (lab.scratch.temporary("platform/Cargo.toml"), lab.scratch.temporary("platform/src/lib.rs"));
     fs::create_dir_all(lab.scratch.temporary("platform/src"))
-        .and_then(|()| fs::write(&manifest, "[package]\nname = \"platform\"\nversion = \"0.0.0\"\n[workspace]\n"))
+        .and_then(|()| {
+            fs::write(
+                &manifest,
+                "[package]\nname = \"platform\"\nedition = \"2021\"\nversion = \"0.0.0\"\n[workspace]\n",
+            )
+        })
         .and_then(|()| fs::write(&library, ""))
         .map_err(Error::file("write", &manifest))?;
     let cargo = Cargo { manifest: Some(manifest), ..lab.scratch.cargo.clone() };

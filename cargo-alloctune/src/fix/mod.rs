@@ -166,11 +166,12 @@ fn write(project: &Project, home: &Home, tuning: &Tuning) -> anyhow::Result<()> 
         },
     };
     let saved = home.join("fix.patch");
-    Err(error.context(if commit::is_unfinished(home) {
+    let state = if commit::is_unfinished(home) {
         "only some files were written; the next `fix` writes the rest".to_owned()
     } else if fs::write(&saved, patch(project.root(), &tuning.changes)).is_ok() {
         format!("no file was changed, and the fixes are in {}", saved.display())
     } else {
         "no file was changed".to_owned()
-    }))
+    };
+    Err(anyhow::anyhow!("{error:#}; {state}"))
 }
