@@ -5,6 +5,7 @@ mod counts;
 #[path = "../../profiler/benches/corpus/dhat.rs"]
 mod dhat;
 mod page;
+mod steering;
 
 /// The number of the line that ends in the comment `// mark`.
 fn line_of(text: &str, mark: &str) -> u32 {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use alloctune_analysis::{Analysis, Finding, Rule, Span};
-use alloctune_profiler::{Profile, Stack};
+use alloctune_profiler::{Counts, Profile, Stack};
 use alloctune_reports::SourceFile;
 use ra_ap_syntax::ast::{self, AstNode, Expr};
 use ra_ap_syntax::{Edition, SyntaxKind};
@@ -91,19 +91,23 @@ impl<'a> Attribution<'a> {
 
     /// The allocations that a finding accounts for, or none if its waste is not allocation.
     pub fn allocations(&self, finding: usize) -> Option<u64> {
-        (self.findings[finding].rule.name() != "repeated-lookup").then_some(self.costs[finding].1)
+        (self.findings[finding].rule != Rule::RepeatedLookup).then_some(self.costs[finding].1)
     }
 
     /// Whether the finding needs no run-time facts, or the profile has them.
     pub fn supports(&self, finding: usize) -> bool {
-        let (rule, (calls, allocations)): (Rule, _) = (self.findings[finding].rule, &self.costs[finding]);
-        let is_short = || {
-            let calls = Vec::from_iter(calls.iter().copied());
-            let counts: alloctune_profiler::Counts = calls.iter().map(|&call| self.profile.calls[call].counts).sum();
-            self.profile.size_quantile(&calls, 0.9) <= SHORT_BYTES && counts.reallocations * 10 <= counts.blocks()
-        };
-        let is_hot = allocations * SPECULATION_PAYS_AT_ONE_IN >= self.profile.totals.allocations;
-        !rule.is_speculative() || is_hot && (rule.name() != "short-vec" || is_short())
+        let rule = self.findings[finding].rule;
+        !rule.is_speculative() || self.is_hot(finding) && (rule.name() != "short-vec" || self.is_short(finding))
+    }
+
+    fn is_hot(&self, finding: usize) -> bool {
+        self.costs[finding].1 * SPECULATION_PAYS_AT_ONE_IN >= self.profile.totals.allocations
+    }
+
+    fn is_short(&self, finding: usize) -> bool {
+        let calls = Vec::from_iter(self.costs[finding].0.iter().copied());
+        let counts: Counts = calls.iter().map(|&call| self.profile.calls[call].counts).sum();
+        self.profile.size_quantile(&calls, 0.9) <= SHORT_BYTES && counts.reallocations * 10 <= counts.blocks()
     }
 
     /// The findings that account for some of these calls' allocations, with how many, the most first.
@@ -172,7 +176,7 @@ mod tests {
         profile
     }
 
-    fn cost(profile: &Profile, text: &str, site: &str) -> Option<u64> {
+    fn analysis(text: &str, site: &str) -> Analysis {
         let start = text.find(site).unwrap() as u32;
         let span = Span { file: FileId(0), start, end: start + site.len() as u32 };
         let mut analysis = Analysis::default();
@@ -191,7 +195,26 @@ mod tests {
             sites: vec![span],
             fixes: Ok(vec![]),
         });
-        Attribution::new(profile, &analysis, Path::new("/w")).allocations(0)
+        analysis
+    }
+
+    fn cost(profile: &Profile, text: &str, site: &str) -> Option<u64> {
+        Attribution::new(profile, &analysis(text, site), Path::new("/w")).allocations(0)
+    }
+
+    #[test]
+    fn speculation_needs_a_hot_site_whose_blocks_are_small_and_do_not_grow() {
+        let hot_and_short = |all, large, reallocations| {
+            let (mut profile, analysis) = (profile(&[&["vec"]]), analysis(TEXT, "vec![1]"));
+            profile.totals.allocations = all;
+            profile.calls[0].sizes = vec![(256, 100 - large), (257, large)];
+            profile.calls[0].counts = Counts { allocations: 100 + reallocations, reallocations, ..Counts::default() };
+            let attribution = Attribution::new(&profile, &analysis, Path::new("/w"));
+            (attribution.is_hot(0), attribution.is_short(0))
+        };
+        assert_eq!(hot_and_short(200, 10, 10), (true, true));
+        assert_eq!(hot_and_short(201, 11, 10), (false, false));
+        assert_eq!(hot_and_short(200, 10, 11), (true, false));
     }
 
     #[test]

@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use alloctune_analysis::{Analysis, Finding};
 use alloctune_profiler::{Baseline, Comparison, Hotspot, Profile, Totals};
-use alloctune_reports::SourceFile;
 use alloctune_reports::figures::{bytes, count_of, share};
+use alloctune_reports::{Level, SourceFile};
 use alloctune_validation::Project;
 
 use super::attribution::Attribution;
 use super::budget::{Breach, Budgets, Metric};
 use super::run::Run;
+use crate::diagnostics::Describer;
 
 const MOST_CALLERS: usize = 3;
 /// A caller or a finding is named if it has at least one in this many of its line's allocations.
@@ -109,17 +110,12 @@ impl<'a> Study<'a> {
         notes.extend(named.map(|((file, line, function), part)| {
             format!("{} called from `{function}` at {file}:{line}", share(part, counts.allocations))
         }));
-        notes.extend(self.findings(hotspot).map(|(finding, part)| {
-            let source = &self.analysis.sources[finding.span.file];
-            let file = SourceFile::new(self.project.root(), &source.path, source.text.clone());
-            let remedy = match &finding.fixes {
-                Ok(fixes) => format!("fix: {}", fixes.first().map_or("", |fix| &fix.summary)),
-                Err(blocker) => format!("no fix: {}", blocker.reason),
-            };
-            let (rule, line) = (finding.rule.name(), file.position(finding.span.start as usize).line);
-            let part = share(part, counts.allocations);
-            format!("{part} is {rule} at {}:{line}: {}; {remedy}", file.name(), finding.message)
-        }));
+        let mut describer = Describer::new(self.project, &self.analysis.sources);
+        for (finding, part) in self.findings(hotspot) {
+            let (part, place) = (share(part, counts.allocations), describer.locate(finding.span));
+            notes.push(format!("{part} is {} at {place}: {}", finding.rule.name(), finding.message));
+            notes.extend(describer.describe(finding, Level::Note).notes.into_iter().take(1));
+        }
         notes
     }
 
