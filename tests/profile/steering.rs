@@ -9,7 +9,7 @@ fn a_hotspot_names_its_finding_and_the_profile_ranks_and_filters_check() {
     let sandbox = Sandbox::binary(FINDINGS);
     sandbox.run("check --profile").expect(2, &["run `cargo alloctune profile` first"]);
     let named = ["100% is boxed-field at src/main.rs:8", "Findings explain 75%", "No rule explains 25% yet"];
-    sandbox.run("profile --workload bin:subject").expect(0, &named);
+    sandbox.run("profile --workload bin:subject --save-profile saved.json").expect(0, &named);
 
     sandbox.write("src/main.rs", &format!("// The profile is a line behind.\n{FINDINGS}"));
     let lines = |flags: &str| {
@@ -21,6 +21,9 @@ fn a_hotspot_names_its_finding_and_the_profile_ranks_and_filters_check() {
     assert!(hot[1].starts_with("1 finding") && hot[2].starts_with("Left out 1 "), "{hot:?}");
     let all = lines("--profile --min-share 0");
     assert!(all[0].contains("`Hot`") && all[1].contains("`Cold`"), "{all:?}");
+
+    sandbox.write("other.json", &sandbox.read("saved.json").replace("src/main.rs", "src/other.rs"));
+    sandbox.run("check --profile other.json").expect(2, &["other.json profiles no file of this workspace"]);
 }
 
 #[test]

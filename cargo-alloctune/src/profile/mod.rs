@@ -8,6 +8,7 @@ mod run;
 pub mod steering;
 mod study;
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 
 use alloctune_analysis::Analysis;
@@ -57,9 +58,10 @@ pub struct Profile {
     cargo: CargoFlags,
 }
 
-/// Where the last whole profile is kept.
+/// Where the last whole profile is kept. Workspaces may share a target folder.
 fn last_profile(project: &Project) -> PathBuf {
-    project.state_dir().join("profile.json")
+    let workspace = BuildHasherDefault::<DefaultHasher>::new().hash_one(project.root());
+    project.state_dir().join(format!("profile-{workspace:016x}.json"))
 }
 
 impl Profile {

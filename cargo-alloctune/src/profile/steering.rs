@@ -36,7 +36,12 @@ impl SteeringFlags {
         let Some(named) = &self.profile else { return Ok(None) };
         let last = last_profile(project);
         ensure!(named.is_some() || last.exists(), "there is no profile yet: run `cargo alloctune profile` first");
-        Ok(Some(Profile::load(named.as_ref().unwrap_or(&last))?))
+        let path = named.as_ref().unwrap_or(&last);
+        let profile = Profile::load(path)?;
+        // Otherwise every finding would pass for cold.
+        let is_of_here = profile.sources.keys().any(|file| project.root().join(file).exists());
+        ensure!(is_of_here, "{} profiles no file of this workspace", path.display());
+        Ok(Some(profile))
     }
 
     /// The findings to report, the costliest first, and how many are cold. With no profile they stay as they are.
