@@ -94,7 +94,9 @@ fn tests_are_the_default_and_count_through_their_own_allocator_and_the_programs_
         ("tests/starts.rs", starts),
     ]);
     assert_eq!(hotspot(&profile(&sandbox, ""), "src/lib.rs", "own").counts.allocations, 1200);
-    let ran = sandbox.run("profile").expect(0, &["A test in `starts` failed"]);
+    let ran = Ran::from(sandbox.command("profile").env("RUST_BACKTRACE", "1").output().unwrap());
+    let ran = ran.expect(0, &["A test in `starts` failed"]);
+    assert!(ran.stdout.lines().nth(1).is_some_and(|busiest| busiest.contains("src/lib.rs")), "{}", ran.stdout);
     assert!(!ran.stdout.contains("A test in `subject` failed"), "{}", ran.stdout);
 
     sandbox.write("src/main.rs", "fn main() { subject::work(true) }");

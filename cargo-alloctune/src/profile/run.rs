@@ -111,6 +111,8 @@ impl Workloads {
 
     fn start(&self, program: &Program, profiler: &Profiler) -> Result<Ending, Error> {
         let mut command = program.command();
+        // One printed backtrace, as from a test that should panic, allocates more than most test suites.
+        command.env("RUST_BACKTRACE", "0").env_remove("RUST_LIB_BACKTRACE");
         // Standard output is the report's. Standard error shows why a program failed.
         profiler.attach(command.stdout(Stdio::null()));
         let seconds = self.timeout.unwrap_or(TIMEOUT_SECONDS);
