@@ -5,7 +5,7 @@ mod text;
 
 pub(crate) use self::text::{Names, snake_case};
 use crate::facts::{Code, Facts};
-use crate::tree::ExprId;
+use crate::tree::{ExprId, LocalId, Origin, PatKind};
 use crate::{Blocker, Candidate, Condition, Edit, Library, Requirement, RustVersion, Span, TargetKind};
 
 /// A step of a fix, which fails with the reason why there is none.
@@ -97,6 +97,19 @@ impl<'a> Draft<'a> {
     /// Removes a statement, and its line if nothing else is on it.
     pub fn remove_statement(&mut self, span: Span) {
         self.replace(self.facts.model.sources.with_line(span), "");
+    }
+
+    /// Adds or removes the `mut` of a variable.
+    pub fn set_mutable(&mut self, code: Code, local: LocalId, is_mutable: bool) -> Step {
+        let (variable, pat) = (&code.body[local], &code.body[code.body[local].pat]);
+        let is_self = variable.name == "self";
+        let was_mutable = if is_self { self.facts.model.sources[pat.at.span.file].text[..pat.at.span.start as usize].trim_end().ends_with("mut") } else { matches!(pat.kind, PatKind::Bind { mutable: true, .. }) };
+        match code.body.simple_binding(variable.pat) {
+            _ if was_mutable == is_mutable || (is_self && was_mutable) => {}
+            Some(_) if pat.at.origin == Origin::Source => self.replace(pat.at.span, format!("{}{}", if is_mutable { "mut " } else { "" }, variable.name)),
+            _ => return Err(Blocker::new("its variable is bound in a way that cannot be edited", pat.at.span)),
+        }
+        Ok(())
     }
 
     pub fn need(&mut self, library: Library) {

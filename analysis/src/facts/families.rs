@@ -142,20 +142,13 @@ impl<'a> Families<'a> {
                 Role::Word => Fixity::Macro,
                 _ => Fixity::Unresolved,
             };
-            let variants =
-                inferred.types.model[touch.item].members().iter().filter(|_| inferred.types.model[touch.item].is_adt());
-            for signature in variants.chain([&touch.item]).map(|&item| &inferred.types.signatures[item]) {
-                match touch.field {
-                    Some(index) => {
-                        signature.inputs.get(index).into_iter().for_each(|ty| self.fix(ty, reason, touch.span))
-                    }
-                    None => signature
-                        .inputs
-                        .iter()
-                        .chain([&signature.output])
-                        .for_each(|ty| self.fix(ty, reason, touch.span)),
-                }
-            }
+            let (item, signature) = (&inferred.types.model[touch.item], &inferred.types.signatures[touch.item]);
+            let inputs = match touch.field {
+                Some(index) => &signature.inputs[index..=index],
+                None if item.function().is_some() => &signature.inputs,
+                None => &[],
+            };
+            inputs.iter().chain([&signature.output]).for_each(|ty| self.fix(ty, reason, touch.span));
         }
         for (_, sighting) in &sightings.0 {
             match sighting.sight {

@@ -88,7 +88,7 @@ impl Facts<'_> {
             Head::Slice => parts
                 .iter()
                 .any(|part| matches!(part.head, Head::Array(_) | Head::Slice) && part.arg(0).could_be(seen.arg(0))),
-            _ => parts.iter().any(|part| part.could_be(seen)),
+            _ => parts.iter().any(|part| part.head != Head::Unknown && part.could_be(seen)),
         };
         self.sighting(Sight::Address, krate, is_part)
     }

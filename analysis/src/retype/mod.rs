@@ -174,7 +174,7 @@ impl<'a> Pointers<'a> {
             !matches!(pointee.head, Head::Unknown | Head::Param(_))
                 && !matches!(pointee.arg(0).head, Head::Param(param) if !self.facts.model[param.owner].is_adt())
         });
-        named.unwrap_or(&self.pointees[0])
+        self.pointees.iter().find(|pointee| pointee.is_unsized()).or(named).unwrap_or(&self.pointees[0])
     }
 
     pub fn pointee_name(&self) -> String {

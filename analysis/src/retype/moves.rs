@@ -5,7 +5,7 @@ use crate::edit::{Draft, Step};
 use crate::facts::{Code, Demand};
 use crate::infer::Link;
 use crate::tree::{Expr, ExprId, ItemId, LocalId, PatKind};
-use crate::{Blocker, Span};
+use crate::Blocker;
 
 const INTO_INNER: &str = "alloctune::Box::into_inner(";
 
@@ -53,6 +53,20 @@ impl Stretch {
     }
 }
 
+/// What the repairs in one family have done to its variables.
+#[derive(Default)]
+struct Progress<'a> {
+    rebound: Rebound,
+    /// The uses that now take a field out and leave `None`.
+    taken: Vec<(ItemId, ExprId)>,
+    /// The variables whose `mut` may have to come or go.
+    touched: Vec<(Code<'a>, LocalId)>,
+}
+
+fn is_mutating(code: Code, used: ExprId) -> bool {
+    matches!(code.demand(used), Demand::Unique | Demand::Write | Demand::Unknown)
+}
+
 impl Pointers<'_> {
     pub(super) fn repair_moves(&self, draft: &mut Draft) -> Step<Rebound> {
         let mut moves: Vec<(Code, ExprId, ExprId)> = Vec::new();
@@ -64,79 +78,76 @@ impl Pointers<'_> {
                 moves.push((code, expr, boxed));
             }
         }
-        moves.sort_by_key(|&(code, expr, _)| (code.owner, expr));
         // std frees a box that was moved out of at the end of its scope, so its address is not used again before that.
-        let address = |&(code, _, boxed): &(Code, ExprId, ExprId)| {
-            self.facts.address_taken_within(code.typed[boxed].arg(0), self.krate())
-        };
+        let address = |&(code, _, boxed): &(Code, ExprId, ExprId)| self.facts.address_taken_within(code.typed[boxed].arg(0), self.krate());
         if let Some(span) = moves.iter().find_map(address) {
             return Err(Blocker::new("it would be freed earlier, and its address is taken", span));
         }
-        let mut rebound = Rebound::new();
+        moves.sort_by_key(|&(code, expr, _)| (code.owner, expr));
+        let mut progress = Progress::default();
         for (code, expr, boxed) in moves {
-            if !rebound.contains(&(code.owner, boxed)) {
-                self.repair_move(draft, code, expr, boxed, &mut rebound)?;
+            if !progress.rebound.contains(&(code.owner, boxed)) {
+                self.repair_move(draft, code, expr, boxed, &mut progress)?;
             }
         }
-        Ok(rebound)
+        for &(code, local) in &progress.touched {
+            let mut uses = code.body[local].uses.iter().filter(|&&used| !progress.rebound.contains(&(code.owner, used)));
+            let needs_mut = uses.any(|&used| progress.taken.contains(&(code.owner, used)) || is_mutating(code, used));
+            draft.set_mutable(code, local, needs_mut)?;
+        }
+        Ok(progress.rebound)
     }
 
-    fn repair_move(&self, draft: &mut Draft, code: Code, expr: ExprId, boxed: ExprId, rebound: &mut Rebound) -> Step {
-        let is_temporary = code.place(boxed).is_none();
-        if is_temporary || moves_everything(code, expr) {
-            return unbox_in_place(draft, code, expr, boxed);
-        }
-        // What stays behind in the box is now dropped earlier.
-        if !self.facts.is_inert(code.typed[boxed].arg(0)) {
-            return Err(Blocker::new(
-                "a part is moved out, and the rest has a destructor that must run later,",
-                code.span(expr),
-            ));
-        }
-        let Some(local) = code.body.local(boxed) else { return unbox_in_place(draft, code, expr, boxed) };
-        let later = code.body[local].uses.iter().copied().filter(|&used| code.may_follow(boxed, used));
-        match later.max() {
-            None => unbox_in_place(draft, code, expr, boxed),
-            Some(last) => self.rebind(draft, code, local, Stretch::covering(code, boxed, last), rebound),
-        }
-    }
-
-    /// Shadows a boxed variable with its value, for a stretch in which it is only looked through.
-    fn rebind(
-        &self,
-        draft: &mut Draft,
-        code: Code,
-        local: LocalId,
-        stretch: Option<Stretch>,
-        rebound: &mut Rebound,
-    ) -> Step {
-        let variable = &code.body[local];
-        let refusal = |span: Span| Blocker::new("a part is moved out of a box that is then used again", span);
-        let stretch = stretch.ok_or_else(|| refusal(code.body[variable.pat].at.span))?;
-        let (inside, outside): (Vec<ExprId>, Vec<ExprId>) =
-            variable.uses.iter().partition(|&&used| stretch.contains(code, used));
-        for &used in &inside {
-            match code.body.parent(used).map(|parent| (parent, &code.body[parent], code.typed.link(parent))) {
-                Some((parent, Expr::Deref(_), _)) => {
-                    draft.replace(code.editable_outer(parent)?, variable.name.as_str())
-                }
-                Some((_, Expr::Field { .. }, _) | (_, _, Link::Method { derefs: 1.., .. }))
-                    if code.has_postfix(used) => {}
-                _ => return Err(refusal(code.span(used))),
+    fn repair_move<'a>(&self, draft: &mut Draft, code: Code<'a>, expr: ExprId, boxed: ExprId, progress: &mut Progress<'a>) -> Step {
+        let Some(place) = code.place(boxed).filter(|_| !moves_everything(code, expr)) else { return unbox_in_place(draft, code, expr, boxed) };
+        let root = code.body.subtree(boxed).next().unwrap_or(boxed);
+        let later = code.touches(&place, code.body.root()).filter(|&used| code.may_follow(root, used)).max();
+        let stretch = later.filter(|_| root == boxed).and_then(|last| Stretch::covering(code, boxed, last));
+        let stretch = stretch.filter(|stretch| code.body[place.root].uses.iter().all(|&used| !stretch.contains(code, used) || is_looked_through(code, used)));
+        // Unboxing drops what stays behind earlier than the box would have.
+        let is_inert = self.facts.is_inert(code.typed[boxed].arg(0));
+        let part = code.whole_place(boxed);
+        match (later, stretch) {
+            (None, _) if is_inert && code.repeaters(boxed, place.root).next().is_none() => return unbox_in_place(draft, code, expr, boxed),
+            (_, Some(stretch)) if is_inert => rebind(draft, code, place.root, stretch, &mut progress.rebound)?,
+            _ if code.std_type(part) == Some("Option") && is_moved_whole(code, part) => {
+                draft.wrap(code.editable_outer(part)?, "", ".take()");
+                progress.taken.push((code.owner, root));
             }
+            (None, _) if is_inert => return unbox_in_place(draft, code, expr, boxed),
+            _ if is_inert => return Err(Blocker::new("a part is moved out of a box that is then used again", code.span(expr))),
+            _ => return Err(Blocker::new("a part is moved out, and the rest has a destructor that must run later,", code.span(expr))),
         }
-        let is_mutated = |uses: &[ExprId]| {
-            uses.iter().any(|&used| matches!(code.demand(used), Demand::Unique | Demand::Write | Demand::Unknown))
-        };
-        let (name, mutability) = (&variable.name, if is_mutated(&inside) { "mut " } else { "" });
-        stretch.declare(draft, code, &format!("let {mutability}{name} = {INTO_INNER}{name});"))?;
-        rebound.extend(inside.iter().map(|&used| (code.owner, used)));
-        let still_boxed: Vec<ExprId> =
-            outside.into_iter().filter(|&used| !rebound.contains(&(code.owner, used))).collect();
-        if matches!(code.body[variable.pat].kind, PatKind::Bind { mutable: true, .. }) && !is_mutated(&still_boxed) {
-            draft.replace(code.body[variable.pat].at.span, name.as_str());
-        }
+        progress.touched.push((code, place.root));
         Ok(())
+    }
+}
+
+fn is_looked_through(code: Code, used: ExprId) -> bool {
+    code.body.parent(used).is_some_and(|parent| match (&code.body[parent], code.typed.link(parent)) {
+        (Expr::Field { .. }, _) | (_, Link::Method { derefs: 1.., .. }) => code.has_postfix(used),
+        (expr, _) => matches!(expr, Expr::Deref(_)),
+    })
+}
+
+/// Shadows a boxed variable with its value, for a stretch in which it is only looked through.
+fn rebind(draft: &mut Draft, code: Code, local: LocalId, stretch: Stretch, rebound: &mut Rebound) -> Step {
+    let name = &code.body[local].name;
+    let inside: Vec<ExprId> = code.body[local].uses.iter().copied().filter(|&used| stretch.contains(code, used)).collect();
+    for deref in inside.iter().filter_map(|&used| code.body.parent(used)).filter(|&it| matches!(code.body[it], Expr::Deref(_))) {
+        draft.replace(code.editable_outer(deref)?, name.as_str());
+    }
+    let mutability = if inside.iter().any(|&used| is_mutating(code, used)) { "mut " } else { "" };
+    rebound.extend(inside.iter().map(|&used| (code.owner, used)));
+    stretch.declare(draft, code, &format!("let {mutability}{name} = {INTO_INNER}{name});"))
+}
+
+/// Whether a place is moved as one value, rather than taken apart by a pattern that may leave some of it.
+fn is_moved_whole(code: Code, place: ExprId) -> bool {
+    match code.body.parent(place).map(|parent| &code.body[parent]) {
+        Some(Expr::Declare(declaration)) => code.body.simple_binding(declaration.pat).is_some(),
+        Some(Expr::Match { value, .. }) => *value != place,
+        parent => !matches!(parent, Some(Expr::Let { .. })),
     }
 }
 
@@ -158,9 +169,8 @@ fn moves_everything(code: Code, expr: ExprId) -> bool {
         (Expr::Deref(_), Some(Expr::Declare(declaration))) => {
             declaration.otherwise.is_none() && binds_all(declaration.pat)
         }
-        (Expr::Deref(_), Some(Expr::Match { value, .. })) => *value != expr,
         (Expr::Deref(_), Some(Expr::Record(record))) => record.rest != Some(expr),
-        (Expr::Deref(_), parent) => !matches!(parent, Some(Expr::Let { .. } | Expr::Field { .. } | Expr::Index { .. })),
+        (Expr::Deref(_), _) => code.whole_place(expr) == expr && is_moved_whole(code, expr),
         _ => false,
     }
 }

@@ -52,6 +52,11 @@ pub(crate) enum Replacement {
     StdBox,
 }
 
+/// `dyn Trait` or `RefCell<dyn Trait>`, for a trait of the workspace.
+fn is_object(ty: &Ty) -> bool {
+    matches!(ty.head, Head::Dyn(Some(of)) if !of.is_std()) || (ty.adt().is_some_and(|adt| adt.is_std()) && !ty.slot.is_some() && ty.args().len() == 1 && is_object(ty.arg(0)))
+}
+
 impl Pointers<'_> {
     /// The pooled pointer that counts its owners the way this family does.
     pub fn pooled_twin(&self) -> Replacement {
@@ -90,6 +95,7 @@ impl Pointers<'_> {
         if to != Replacement::StdBox {
             self.keep_drop_check()?;
             draft.need(Library::Runtime);
+            self.repair_unsizing(&mut draft)?;
         }
         for mention in self.mentions() {
             let mention = mention?;
@@ -118,9 +124,27 @@ impl Pointers<'_> {
             _ if is_in_unsafe => Err(Blocker::new("unsafe code uses it", usage.span)),
             What::Own(name) if SHARED_FUNCTIONS.contains(&name) => Ok(()),
             What::Trait(name) if FORWARDED_TRAITS.contains(&name) => Ok(()),
-            What::Unsize if to == Replacement::StdBox => Ok(()),
+            What::Unsize if to == Replacement::StdBox || self.is_object() => Ok(()),
             _ => Err(usage.refusal()),
         }
+    }
+
+    /// Only std's pointers become `dyn` by themselves.
+    fn repair_unsizing(&self, draft: &mut Draft) -> Step {
+        for usage in self.usages().filter(|usage| usage.what == What::Unsize) {
+            let objects = self.family.mentions.iter().filter(|(_, mention)| is_object(mention.ty.arg(0)));
+            let written = objects.filter_map(|(_, mention)| mention.written?.1);
+            let nearest = written.min_by_key(|span| (span.file != usage.span.file, span.start.abs_diff(usage.span.start)));
+            let ((code, expr), object) = usage.at.zip(nearest).ok_or_else(|| usage.refusal())?;
+            let before = format!("{}alloctune::unsize!(", code.shorthand_label(expr));
+            draft.wrap(code.editable(expr)?, before, format!(" => {})", self.facts.model.sources.text(object)));
+        }
+        Ok(())
+    }
+
+    /// Whether they point to objects of one of the workspace's traits.
+    pub fn is_object(&self) -> bool {
+        self.pointees.iter().any(|pointee| is_object(pointee))
     }
 
     /// The pool gives other addresses, and a std pointer must never free one of them.
@@ -132,7 +156,7 @@ impl Pointers<'_> {
                 return Err(Blocker::new("its address is taken", span));
             }
             let adoption = self.facts.sighting(Sight::Adopted, self.krate(), |seen| seen.could_be(pointee));
-            if let Some(span) = adoption.filter(|_| self.facts.address_taken_within(pointee, self.krate()).is_some()) {
+            if let Some(span) = adoption.filter(|_| self.facts.sighting(Sight::Address, self.krate(), |_| false).is_some()) {
                 return Err(Blocker::new("a raw pointer to its value may be adopted", span));
             }
         }

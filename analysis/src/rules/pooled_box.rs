@@ -1,7 +1,7 @@
-//! Finds boxes of one size that are allocated often, such as the nodes of a tree.
+//! Finds small boxes that are allocated often, such as the nodes of a tree.
 //!
-//! They become the runtime's `Box`, which takes a slot from a pool. Moves out of a box and borrows of two of its
-//! fields at once, which only std's `Box` allows, are rewritten.
+//! They become the runtime's `Box`, which takes a slot from a pool. Moves out of a box, borrows of two of its
+//! fields at once and coercions to `dyn`, which only std's `Box` allows, are rewritten.
 //!
 //! # Before
 //! ```rust,ignore
@@ -32,7 +32,7 @@ use crate::retype::{Pointers, Replacement};
 pub(super) const FINDERS: &[Finder] = &[Finder::Pointers(pooled_box)];
 
 fn pooled_box(boxes: &Pointers) -> Option<Report> {
-    let is_poolable = boxes.family.name == "Box" && boxes.is_sized() && boxes.may_be_pooled();
+    let is_poolable = boxes.family.name == "Box" && (boxes.is_sized() || boxes.is_object()) && boxes.may_be_pooled();
     // The optimizer removes a box that never leaves its function, and `stack-object` one that is only lent.
     if !is_poolable || boxes.stays_local() || boxes.is_in_error_type() || !boxes.is_hot() {
         return None;

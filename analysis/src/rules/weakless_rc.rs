@@ -40,9 +40,9 @@ fn weakless_rc(counted: &Pointers) -> Option<Report> {
     // Code that is not understood could make one.
     let may_get_weak =
         counted.family.fixed.is_some() && counted.pointees.iter().any(|pointee| facts.owners_are_counted(pointee));
-    let is_object = counted.pointees.iter().any(|pointee| matches!(pointee.head, Head::Dyn(_)))
+    let is_dynamic = counted.pointees.iter().any(|pointee| matches!(pointee.head, Head::Dyn(_)))
         || counted.has_use(|what| what == What::Unsize);
-    if pointer == "Box" || gets_weak || may_get_weak || is_object || !counted.may_be_pooled() || !counted.is_hot() {
+    if pointer == "Box" || gets_weak || may_get_weak || (is_dynamic && !counted.is_object()) || !counted.may_be_pooled() || !counted.is_hot() {
         return None;
     }
     let message = format!("this `{pointer}<{}>` never gets a `Weak`", counted.pointee_name());

@@ -41,6 +41,14 @@ pub(crate) struct TypeRef {
     pub at: Location,
 }
 
+impl TypeRef {
+    /// The span of the `T` in `Name<T>`.
+    pub fn first_argument(&self) -> Option<Span> {
+        let TypeKind::Path(path) = &self.kind else { return None };
+        Some(path.segments.last()?.args.first()?.at.span)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum TypeKind {
     Path(Path),

@@ -110,7 +110,7 @@ impl Fixture {
     pub fn fix(&mut self) -> Vec<Round> {
         let mut rounds = Vec::new();
         for _ in 0..MAX_ROUNDS {
-            let analysis = self.analyze().unwrap();
+            let analysis = self.analyze().unwrap_or_else(|error| panic!("{error}\n{}", self.main()));
             let mut findings: Vec<&Finding> = analysis.findings.iter().collect();
             findings.sort_by_key(|finding| finding.rule);
             let mut claims = Claims::default();

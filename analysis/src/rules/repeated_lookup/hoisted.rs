@@ -119,6 +119,10 @@ pub(super) fn invariant_helper(code: Code, call: ExprId, names: &mut Names) -> O
         _ => return None,
     };
     let helper = code.callee(call).filter(|callee| !callee.is_std() && code.loops_around(call).next().is_some())?;
+    let caller = code.body.parent(call).and_then(|closure| code.body.parent(closure));
+    if caller.is_some_and(|it| code.std_method(it, &["get_or_insert_with"]).is_some()) {
+        return None;
+    }
     let ty = &code.typed[call];
     let takes_unique =
         code.facts.types.signatures[helper].inputs.iter().any(|input| input.any(&|part| part.head == Head::RefMut));

@@ -5,7 +5,7 @@ use crate::facts::{Code, Demand, Family, Frequency};
 use crate::infer::{Link, Pass};
 use crate::retype::{Usage, What, fits_frame};
 use crate::rules::Report;
-use crate::tree::{Declaration, Expr, ExprId, LocalId, LoopHead, TypeKind};
+use crate::tree::{Declaration, Expr, ExprId, LocalId, LoopHead};
 use crate::types::{Head, Ty};
 use crate::{Blocker, Candidate};
 
@@ -15,6 +15,8 @@ const FORWARDED_TRAITS: &[&str] = &["Debug", "Display", "Iterator", "Fn", "FnMut
 /// A `Box::new(value)`.
 #[derive(Clone, Copy)]
 struct Construction {
+    /// With any `as Box<dyn Trait>`.
+    whole: ExprId,
     call: ExprId,
     value: ExprId,
 }
@@ -28,8 +30,13 @@ fn constructions(code: Code, expr: ExprId, found: &mut Vec<Construction>) -> Opt
         }
         Expr::Match { arms, .. } => arms.iter().try_for_each(|arm| constructions(code, arm.body, found)),
         Expr::Block(block) if block.label.is_none() && !block.is_unsafe => constructions(code, block.tail?, found),
+        Expr::Cast { value, .. } if matches!(code.body[*value], Expr::Call { .. }) => {
+            constructions(code, *value, found)?;
+            found.last_mut()?.whole = expr;
+            Some(())
+        }
         Expr::Call { args, .. } if code.std_call(expr) == Some(("Box", "new")) => {
-            found.push(Construction { call: expr, value: *args.first()? });
+            found.push(Construction { whole: expr, call: expr, value: *args.first()? });
             Some(())
         }
         _ => None,
@@ -155,32 +162,26 @@ fn on_stack(
         repair_use(&mut draft, code, usage, local, is_mutable)?;
     }
     let (borrow, mutability) = if is_mutable { ("&mut ", "mut ") } else { ("&", "") };
-    let written = declaration.ty.as_ref().and_then(|ty| {
-        Some((
-            ty.at.span,
-            if let TypeKind::Path(path) = &ty.kind { path.segments.last()?.args.first()?.at.span } else { None? },
-        ))
-    });
+    let cast = made.iter().find_map(|it| if let Expr::Cast { ty, .. } = &code.body[it.whole] { Some(&**ty) } else { None });
+    let written = declaration.ty.as_ref().or(cast).and_then(|ty| Some((ty.at.span, ty.first_argument()?)));
     let Some((whole, inner)) = written else { return Err(Blocker::new("its type is not written out", span)) };
-    let has_bounds = facts.model.sources.text(inner).contains('+');
-    draft.reframe(
-        whole,
-        inner,
-        format!("{borrow}{}", if has_bounds { "(" } else { "" }),
-        if has_bounds { ")" } else { "" },
-    );
+    let spelled = facts.model.sources.text(inner);
+    let reference = if spelled.contains('+') { format!("{borrow}({spelled})") } else { format!("{borrow}{spelled}") };
+    match declaration.ty {
+        Some(_) => draft.replace(whole, reference),
+        None => draft.replace(code.body[variable.pat].at.span.tail(), format!(": {reference}")),
+    }
     family.mentions.iter().for_each(|(_, mention)| draft.release(mention.scope, mention.name.span));
-    let needs_mut = is_mutable && variable.uses.iter().any(|&used| needs_mutable_binding(code, used));
-    draft.replace(code.body[variable.pat].at.span, format!("{}{}", if needs_mut { "mut " } else { "" }, variable.name));
-    for &Construction { call, value } in made {
+    draft.set_mutable(code, local, is_mutable && variable.uses.iter().any(|&used| needs_mutable_binding(code, used)))?;
+    for &Construction { whole, call, value } in made {
         let kind = code.typed[value].adt().map_or("value".to_owned(), |adt| snake_case(&facts.model[adt].name));
         let own = code.typed[value].adt().is_some_and(|adt| !adt.is_std()).then_some(&*kind);
         let slot = names.fresh(
             &own.into_iter().chain([&*format!("{}_{kind}", variable.name), &*variable.name]).collect::<Vec<&str>>(),
         );
         draft.insert_before(span, &format!("let {mutability}{slot};"));
-        let outer = code.editable(call)?;
-        let is_tail = code.body.parent(call).is_some_and(|parent| code.body.block(parent).is_some());
+        let outer = code.editable_outer(whole)?;
+        let is_tail = code.body.parent(whole).is_some_and(|parent| code.body.block(parent).is_some());
         let indent = facts.model.sources.indent(outer);
         let gap =
             if is_tail && facts.model.sources.starts_line(outer) { format!("\n{indent}") } else { " ".to_owned() };
@@ -191,7 +192,7 @@ fn on_stack(
             format!("{open}{slot} = "),
             format!(";{gap}{borrow}{slot}{close}"),
         );
-        draft.witness(outer, "std_pointer");
+        draft.witness(code.span(call), "std_pointer");
     }
     draft.finish()
 }

@@ -107,7 +107,7 @@ pub(super) fn bounded_vec(code: Code, statement: ExprId, _: &mut Names) -> Optio
         return None;
     }
     let name = &code.body[local].name;
-    let message = format!("`{name}` never has more than {capacity} elements, and never leaves its function");
+    let message = format!("`{name}` has a length of at most {capacity}, and never leaves its function");
     Some(code.report(
         value,
         name,
