@@ -103,10 +103,16 @@ impl<'a> Draft<'a> {
     pub fn set_mutable(&mut self, code: Code, local: LocalId, is_mutable: bool) -> Step {
         let (variable, pat) = (&code.body[local], &code.body[code.body[local].pat]);
         let is_self = variable.name == "self";
-        let was_mutable = if is_self { self.facts.model.sources[pat.at.span.file].text[..pat.at.span.start as usize].trim_end().ends_with("mut") } else { matches!(pat.kind, PatKind::Bind { mutable: true, .. }) };
+        let was_mutable = if is_self {
+            self.facts.model.sources[pat.at.span.file].text[..pat.at.span.start as usize].trim_end().ends_with("mut")
+        } else {
+            matches!(pat.kind, PatKind::Bind { mutable: true, .. })
+        };
         match code.body.simple_binding(variable.pat) {
             _ if was_mutable == is_mutable || (is_self && was_mutable) => {}
-            Some(_) if pat.at.origin == Origin::Source => self.replace(pat.at.span, format!("{}{}", if is_mutable { "mut " } else { "" }, variable.name)),
+            Some(_) if pat.at.origin == Origin::Source => {
+                self.replace(pat.at.span, format!("{}{}", if is_mutable { "mut " } else { "" }, variable.name))
+            }
             _ => return Err(Blocker::new("its variable is bound in a way that cannot be edited", pat.at.span)),
         }
         Ok(())

@@ -83,6 +83,12 @@ impl Code<'_> {
         self.body[local].binder.is_some_and(|binder| self.body.contains(region, binder))
     }
 
+    /// The expression itself or, for a block, the tail that gives it its value.
+    pub fn value_of(&self, expr: ExprId) -> ExprId {
+        let tail = self.body.block(expr).filter(|block| block.label.is_none()).and_then(|block| block.tail);
+        tail.map_or(expr, |tail| self.value_of(tail))
+    }
+
     /// The statement or tail expression that contains `expr`, and its block.
     pub fn statement_of(&self, expr: ExprId) -> Option<(ExprId, ExprId)> {
         let block = self.body.ancestors(expr).find(|&outer| self.body.block(outer).is_some())?;

@@ -76,7 +76,8 @@ pub(super) fn touched(inferred: &Inferred) -> Vec<Touch> {
             if fits && can_see(model, scope, item, visibility) {
                 touched.push(Touch { item, field, role, span, by });
                 // Naming a type is enough to build or match it, as far as its fields can be seen.
-                let variants = if field.is_none() && model[item].function().is_none() { model.variants(item) } else { Vec::new() };
+                let variants =
+                    if field.is_none() && model[item].function().is_none() { model.variants(item) } else { Vec::new() };
                 for item in variants {
                     let fields = model[item].fields().iter().enumerate();
                     let visible = fields.filter(|(_, field)| can_see(model, scope, item, field.visibility));

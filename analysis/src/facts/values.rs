@@ -50,7 +50,7 @@ impl<'a> Code<'a> {
         let is_plain = ty.is_ref()
             || matches!(
                 self.facts.types.std_name(ty),
-                Some("Box" | "Rc" | "Arc" | "Ref" | "RefMut" | "MutexGuard" | "String" | "Vec")
+                Some("Box" | "Rc" | "Arc" | "PooledBox" | "Sc" | "Ref" | "RefMut" | "MutexGuard" | "String" | "Vec")
             );
         steps == 0 || (is_plain && self.derefs_plainly(ty.arg(0), steps - 1))
     }

@@ -118,6 +118,8 @@ struct Inference<'a> {
     returns: Ty,
     breakables: Vec<Breakable>,
     in_unsafe: bool,
+    /// Whether a closure or an iterator may be cloned, with whatever it holds.
+    hides_clones: bool,
     /// The owner's number within the workspace, and how many slots it has made up.
     numbering: (u32, u32),
 }
@@ -148,6 +150,7 @@ pub(crate) fn infer(types: &Types, owner: ItemId, number: u32) -> (Typed, Notes)
         returns: Ty::UNKNOWN,
         breakables: Vec::new(),
         in_unsafe: false,
+        hides_clones: false,
         numbering: (number, 0),
     };
     inference.item();
@@ -195,6 +198,7 @@ impl Inference<'_> {
         for (ty, reason, site, in_unsafe) in std::mem::take(&mut self.escapes) {
             let ty = self.resolved(&ty);
             self.site = site;
+            self.hides_clones |= ty.any(&|part| part.head == Head::Closure);
             self.notes.use_all(&ty, UseKind::Fixed(reason), site.expr, site.span);
             // Unknown code may take a reference as a raw pointer, or look at a `'static` type through `Any`.
             if in_unsafe && ty.is_ref() {
@@ -211,6 +215,15 @@ impl Inference<'_> {
             .chain(&mut notes.hidden)
             .chain(notes.instances.iter_mut().map(|(_, ty)| ty));
         in_body.chain(in_notes).for_each(|ty| *ty = self.resolved(ty));
+        if self.hides_clones {
+            let (clone, span) = (UseKind::Trait(self.model.std_item("Clone")), self.model[self.owner].name_span);
+            let is_counted = |part: &Ty| matches!(self.types.std_name(part), Some("Rc" | "Arc"));
+            typed
+                .exprs
+                .iter()
+                .filter(|ty| is_counted(ty))
+                .for_each(|ty| notes.uses.push(SlotUse { ty: ty.clone(), kind: clone, expr: None, span }));
+        }
         (typed, notes)
     }
 }

@@ -227,6 +227,8 @@ impl Inference<'_> {
                 self.give_up(obligation)
             };
         };
+        self.hides_clones |=
+            name == "Clone" && (subject.head == Head::Closure || self.types.std_name(subject) == Some("Iter"));
         let of = obligation.bound.of;
         of.inspect(|&of| self.note_use(subject, UseKind::Trait(of)));
         for part in parts {

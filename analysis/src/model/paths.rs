@@ -21,7 +21,11 @@ impl Model {
     }
 
     fn prelude(&self) -> ScopeId {
-        match self[self.std_item("prelude")].kind {
+        self.std_module("prelude")
+    }
+
+    fn std_module(&self, name: &str) -> ScopeId {
+        match self[self.std_item(name)].kind {
             ItemKind::Module(Some(scope)) => scope,
             _ => UnitId::STD.root(),
         }
@@ -39,7 +43,9 @@ impl Model {
 
     fn extern_crate(&self, scope: ScopeId, name: &str) -> Option<Res> {
         let model = self.crate_of(scope.unit).externs.get(name)?;
-        Some(model.map_or(Res::Foreign, |krate| Res::Module(krate.root())))
+        let modelled =
+            || self.bound(self.std_module("crates"), name, Namespace::Type).map_or(Res::Foreign, |it| it.meanings[0]);
+        Some(model.map_or_else(modelled, |krate| Res::Module(krate.root())))
     }
 
     fn inside(&self, outer: Res, name: &str, namespace: Namespace) -> Vec<Res> {

@@ -102,12 +102,12 @@ impl<'a> Pointers<'a> {
 fn reborrow(draft: &mut Draft, names: &mut Names, first: &Access, last: ExprId) -> Step<Vec<ExprId>> {
     let code = first.code;
     let Some(stretch) = Stretch::covering(code, first.pointer, last) else { return Ok(Vec::new()) };
-    let end = if stretch.is_in_block { code.child_towards(stretch.last, last) } else { stretch.last };
-    let root_uses = code.body[first.place.root]
-        .uses
-        .iter()
-        .copied()
-        .filter(|&used| Stretch { last: end, ..stretch }.contains(code, used));
+    let references =
+        std::iter::successors(Some(&code.typed[first.pointer]), |ty| ty.is_ref().then(|| ty.arg(0))).count();
+    let declaration = |name: &str| format!("let {name} = &mut {}{};", "*".repeat(references), code.text(first.pointer));
+    let uses_in = |stretch: Stretch| {
+        code.body[first.place.root].uses.iter().copied().filter(move |&used| stretch.contains(code, used))
+    };
     let same_pointer = |used: ExprId| {
         [used]
             .into_iter()
@@ -115,7 +115,6 @@ fn reborrow(draft: &mut Draft, names: &mut Names, first: &Access, last: ExprId) 
             .take_while(|&it| code.place(it).is_some())
             .find(|&it| code.place(it).as_ref() == Some(&first.place))
     };
-    let pointers: Vec<ExprId> = root_uses.filter_map(same_pointer).collect();
     let is_looked_through = |&pointer: &ExprId| {
         let link = code.body.parent(pointer).map(|parent| code.typed.link(parent));
         code.has_postfix(pointer)
@@ -123,18 +122,22 @@ fn reborrow(draft: &mut Draft, names: &mut Names, first: &Access, last: ExprId) 
             && code.demand(pointer) < Demand::Move
     };
     // Where this repair does not fit, the compiler decides whether one was needed.
-    if code.is_declared_within(first.place.root, stretch.first) || !pointers.iter().all(is_looked_through) {
+    if code.is_declared_within(first.place.root, stretch.first) {
         return Ok(Vec::new());
     }
-    let stem = first.place.fields.last().unwrap_or(&code.body[first.place.root].name);
+    let variable = &code.body[first.place.root].name;
+    if first.place.fields.is_empty() && variable != "self" && uses_in(stretch).all(|used| is_looked_through(&used)) {
+        stretch.declare(draft, code, &declaration(variable))?;
+        return Ok(uses_in(stretch).collect());
+    }
+    let end = if stretch.is_in_block { code.child_towards(stretch.last, last) } else { stretch.last };
+    let pointers: Vec<ExprId> = uses_in(Stretch { last: end, ..stretch }).filter_map(same_pointer).collect();
+    if !pointers.iter().all(is_looked_through) {
+        return Ok(Vec::new());
+    }
+    let stem = first.place.fields.last().unwrap_or(variable);
     let name = names.fresh(&[stem, &format!("{stem}_mut")]);
-    let references =
-        std::iter::successors(Some(&code.typed[first.pointer]), |ty| ty.is_ref().then(|| ty.arg(0))).count();
-    stretch.declare(
-        draft,
-        code,
-        &format!("let {name} = &mut {}{};", "*".repeat(references), code.text(first.pointer)),
-    )?;
+    stretch.declare(draft, code, &declaration(&name))?;
     for &pointer in &pointers {
         draft.replace(code.editable_outer(pointer)?, name.as_str());
     }

@@ -53,7 +53,7 @@ impl Pointers<'_> {
                 return self.erase_constructor(draft, code, expr, call, value).map(Some);
             }
             (What::Trait("Default"), _, Some(_)) if self.names_pointer(code, expr) => {
-                self.keep_inference(code, expr, true)?;
+                self.keep_inference(code, expr)?;
                 draft.replace(code.editable(expr)?, "Default::default");
                 return Ok(Some(code.span(expr)));
             }
@@ -97,16 +97,11 @@ impl Pointers<'_> {
     }
 
     /// A path such as `Box::<u8>::new` may be all that gives the value its type.
-    fn keep_inference(&self, code: Code, path: ExprId, depends_on_it: bool) -> Step {
-        let is_plain = self.family.mentions.iter().any(|(_, it)| code.span(path).contains(it.name.span))
-            && !code.text(path).contains('<');
-        let is_declared = self.family.mentions.iter().any(|(_, it)| it.written.is_some())
-            && !code.text(path).contains('<')
-            && !matches!(code.body.parent(path).and_then(|call| code.body.parent(call)).map(|it| &code.body[it]), Some(Expr::Declare(it)) if it.ty.is_none());
-        if depends_on_it && !is_plain && !is_declared {
-            Err(Blocker::new("its constructor gives the value its type", code.span(path)))
-        } else {
-            Ok(())
+    fn keep_inference(&self, code: Code, path: ExprId) -> Step {
+        let names_pointer = self.family.mentions.iter().any(|(_, it)| code.span(path).contains(it.name.span));
+        match names_pointer && !code.text(path).contains('<') {
+            true => Ok(()),
+            false => Err(Blocker::new("its constructor gives the value its type", code.span(path))),
         }
     }
 
@@ -121,8 +116,10 @@ impl Pointers<'_> {
         if !code.typed[value].could_be(code.typed[call].arg(0)) {
             return Err(Blocker::new("it is converted from another type", code.span(call)));
         }
-        let has_open_number = code.typed[value].any(&|part| matches!(part.head, Head::Prim(_)));
-        self.keep_inference(code, path, has_open_number)?;
+        // A number that loses its type becomes an `i32` in silence. Anything else fails to compile.
+        if code.typed[value].any(&|part| matches!(part.head, Head::Prim(_))) {
+            self.keep_inference(code, path)?;
+        }
         let is_bare = code.is_postfix_operand(value) || code.is_delimited(call);
         let (before, after) = if is_bare { ("", "") } else { ("(", ")") };
         let inner = code.editable_outer(value)?;

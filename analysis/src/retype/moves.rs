@@ -1,11 +1,11 @@
 //! Repairs moves out of a box, which only std's own `Box` allows.
 
 use super::{Pointers, What};
+use crate::Blocker;
 use crate::edit::{Draft, Step};
 use crate::facts::{Code, Demand};
 use crate::infer::Link;
 use crate::tree::{Expr, ExprId, ItemId, LocalId, PatKind};
-use crate::Blocker;
 
 const INTO_INNER: &str = "alloctune::Box::into_inner(";
 
@@ -79,7 +79,9 @@ impl Pointers<'_> {
             }
         }
         // std frees a box that was moved out of at the end of its scope, so its address is not used again before that.
-        let address = |&(code, _, boxed): &(Code, ExprId, ExprId)| self.facts.address_taken_within(code.typed[boxed].arg(0), self.krate());
+        let address = |&(code, _, boxed): &(Code, ExprId, ExprId)| {
+            self.facts.address_taken_within(code.typed[boxed].arg(0), self.krate())
+        };
         if let Some(span) = moves.iter().find_map(address) {
             return Err(Blocker::new("it would be freed earlier, and its address is taken", span));
         }
@@ -91,32 +93,56 @@ impl Pointers<'_> {
             }
         }
         for &(code, local) in &progress.touched {
-            let mut uses = code.body[local].uses.iter().filter(|&&used| !progress.rebound.contains(&(code.owner, used)));
+            let mut uses =
+                code.body[local].uses.iter().filter(|&&used| !progress.rebound.contains(&(code.owner, used)));
             let needs_mut = uses.any(|&used| progress.taken.contains(&(code.owner, used)) || is_mutating(code, used));
             draft.set_mutable(code, local, needs_mut)?;
         }
         Ok(progress.rebound)
     }
 
-    fn repair_move<'a>(&self, draft: &mut Draft, code: Code<'a>, expr: ExprId, boxed: ExprId, progress: &mut Progress<'a>) -> Step {
-        let Some(place) = code.place(boxed).filter(|_| !moves_everything(code, expr)) else { return unbox_in_place(draft, code, expr, boxed) };
+    fn repair_move<'a>(
+        &self,
+        draft: &mut Draft,
+        code: Code<'a>,
+        expr: ExprId,
+        boxed: ExprId,
+        progress: &mut Progress<'a>,
+    ) -> Step {
+        let Some(place) = code.place(boxed).filter(|_| !moves_everything(code, expr)) else {
+            return unbox_in_place(draft, code, expr, boxed);
+        };
         let root = code.body.subtree(boxed).next().unwrap_or(boxed);
         let later = code.touches(&place, code.body.root()).filter(|&used| code.may_follow(root, used)).max();
         let stretch = later.filter(|_| root == boxed).and_then(|last| Stretch::covering(code, boxed, last));
-        let stretch = stretch.filter(|stretch| code.body[place.root].uses.iter().all(|&used| !stretch.contains(code, used) || is_looked_through(code, used)));
+        let stretch = stretch.filter(|stretch| {
+            code.body[place.root]
+                .uses
+                .iter()
+                .all(|&used| !stretch.contains(code, used) || is_looked_through(code, used))
+        });
         // Unboxing drops what stays behind earlier than the box would have.
         let is_inert = self.facts.is_inert(code.typed[boxed].arg(0));
         let part = code.whole_place(boxed);
         match (later, stretch) {
-            (None, _) if is_inert && code.repeaters(boxed, place.root).next().is_none() => return unbox_in_place(draft, code, expr, boxed),
+            (None, _) if is_inert && code.repeaters(boxed, place.root).next().is_none() => {
+                return unbox_in_place(draft, code, expr, boxed);
+            }
             (_, Some(stretch)) if is_inert => rebind(draft, code, place.root, stretch, &mut progress.rebound)?,
             _ if code.std_type(part) == Some("Option") && is_moved_whole(code, part) => {
                 draft.wrap(code.editable_outer(part)?, "", ".take()");
                 progress.taken.push((code.owner, root));
             }
             (None, _) if is_inert => return unbox_in_place(draft, code, expr, boxed),
-            _ if is_inert => return Err(Blocker::new("a part is moved out of a box that is then used again", code.span(expr))),
-            _ => return Err(Blocker::new("a part is moved out, and the rest has a destructor that must run later,", code.span(expr))),
+            _ if is_inert => {
+                return Err(Blocker::new("a part is moved out of a box that is then used again", code.span(expr)));
+            }
+            _ => {
+                return Err(Blocker::new(
+                    "a part is moved out, and the rest has a destructor that must run later,",
+                    code.span(expr),
+                ));
+            }
         }
         progress.touched.push((code, place.root));
         Ok(())
@@ -133,8 +159,11 @@ fn is_looked_through(code: Code, used: ExprId) -> bool {
 /// Shadows a boxed variable with its value, for a stretch in which it is only looked through.
 fn rebind(draft: &mut Draft, code: Code, local: LocalId, stretch: Stretch, rebound: &mut Rebound) -> Step {
     let name = &code.body[local].name;
-    let inside: Vec<ExprId> = code.body[local].uses.iter().copied().filter(|&used| stretch.contains(code, used)).collect();
-    for deref in inside.iter().filter_map(|&used| code.body.parent(used)).filter(|&it| matches!(code.body[it], Expr::Deref(_))) {
+    let inside: Vec<ExprId> =
+        code.body[local].uses.iter().copied().filter(|&used| stretch.contains(code, used)).collect();
+    for deref in
+        inside.iter().filter_map(|&used| code.body.parent(used)).filter(|&it| matches!(code.body[it], Expr::Deref(_)))
+    {
         draft.replace(code.editable_outer(deref)?, name.as_str());
     }
     let mutability = if inside.iter().any(|&used| is_mutating(code, used)) { "mut " } else { "" };

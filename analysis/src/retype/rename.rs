@@ -54,7 +54,11 @@ pub(crate) enum Replacement {
 
 /// `dyn Trait` or `RefCell<dyn Trait>`, for a trait of the workspace.
 fn is_object(ty: &Ty) -> bool {
-    matches!(ty.head, Head::Dyn(Some(of)) if !of.is_std()) || (ty.adt().is_some_and(|adt| adt.is_std()) && !ty.slot.is_some() && ty.args().len() == 1 && is_object(ty.arg(0)))
+    matches!(ty.head, Head::Dyn(Some(of)) if !of.is_std())
+        || (ty.adt().is_some_and(|adt| adt.is_std())
+            && !ty.slot.is_some()
+            && ty.args().len() == 1
+            && is_object(ty.arg(0)))
 }
 
 impl Pointers<'_> {
@@ -134,8 +138,10 @@ impl Pointers<'_> {
         for usage in self.usages().filter(|usage| usage.what == What::Unsize) {
             let objects = self.family.mentions.iter().filter(|(_, mention)| is_object(mention.ty.arg(0)));
             let written = objects.filter_map(|(_, mention)| mention.written?.1);
-            let nearest = written.min_by_key(|span| (span.file != usage.span.file, span.start.abs_diff(usage.span.start)));
+            let nearest =
+                written.min_by_key(|span| (span.file != usage.span.file, span.start.abs_diff(usage.span.start)));
             let ((code, expr), object) = usage.at.zip(nearest).ok_or_else(|| usage.refusal())?;
+            let expr = code.value_of(expr);
             let before = format!("{}alloctune::unsize!(", code.shorthand_label(expr));
             draft.wrap(code.editable(expr)?, before, format!(" => {})", self.facts.model.sources.text(object)));
         }
@@ -156,7 +162,9 @@ impl Pointers<'_> {
                 return Err(Blocker::new("its address is taken", span));
             }
             let adoption = self.facts.sighting(Sight::Adopted, self.krate(), |seen| seen.could_be(pointee));
-            if let Some(span) = adoption.filter(|_| self.facts.sighting(Sight::Address, self.krate(), |_| false).is_some()) {
+            if let Some(span) =
+                adoption.filter(|_| self.facts.sighting(Sight::Address, self.krate(), |_| false).is_some())
+            {
                 return Err(Blocker::new("a raw pointer to its value may be adopted", span));
             }
         }

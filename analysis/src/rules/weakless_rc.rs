@@ -42,7 +42,13 @@ fn weakless_rc(counted: &Pointers) -> Option<Report> {
         counted.family.fixed.is_some() && counted.pointees.iter().any(|pointee| facts.owners_are_counted(pointee));
     let is_dynamic = counted.pointees.iter().any(|pointee| matches!(pointee.head, Head::Dyn(_)))
         || counted.has_use(|what| what == What::Unsize);
-    if pointer == "Box" || gets_weak || may_get_weak || (is_dynamic && !counted.is_object()) || !counted.may_be_pooled() || !counted.is_hot() {
+    if pointer == "Box"
+        || gets_weak
+        || may_get_weak
+        || (is_dynamic && !counted.is_object())
+        || !counted.may_be_pooled()
+        || !counted.is_hot()
+    {
         return None;
     }
     let message = format!("this `{pointer}<{}>` never gets a `Weak`", counted.pointee_name());

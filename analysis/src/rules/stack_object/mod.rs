@@ -50,7 +50,12 @@ impl Pointers<'_> {
     pub(super) fn stays_local(&self) -> bool {
         self.family.fields.is_empty()
             && self.sites.iter().all(|&(code, site)| {
-                let Some(Expr::Declare(declaration)) = code.body.parent(site).map(|parent| &code.body[parent]) else {
+                let passes_on = |it: &&Expr| {
+                    matches!(it, Expr::If { .. } | Expr::Match { .. } | Expr::Block(_) | Expr::Cast { .. })
+                };
+                let Some(Expr::Declare(declaration)) =
+                    code.body.ancestors(site).map(|it| &code.body[it]).find(|it| !passes_on(it))
+                else {
                     return false;
                 };
                 let is_kept = |used| code.whole_place(used) != used || code.demand(used) <= Demand::Write;

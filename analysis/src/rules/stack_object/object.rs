@@ -162,7 +162,8 @@ fn on_stack(
         repair_use(&mut draft, code, usage, local, is_mutable)?;
     }
     let (borrow, mutability) = if is_mutable { ("&mut ", "mut ") } else { ("&", "") };
-    let cast = made.iter().find_map(|it| if let Expr::Cast { ty, .. } = &code.body[it.whole] { Some(&**ty) } else { None });
+    let cast =
+        made.iter().find_map(|it| if let Expr::Cast { ty, .. } = &code.body[it.whole] { Some(&**ty) } else { None });
     let written = declaration.ty.as_ref().or(cast).and_then(|ty| Some((ty.at.span, ty.first_argument()?)));
     let Some((whole, inner)) = written else { return Err(Blocker::new("its type is not written out", span)) };
     let spelled = facts.model.sources.text(inner);
@@ -172,7 +173,11 @@ fn on_stack(
         None => draft.replace(code.body[variable.pat].at.span.tail(), format!(": {reference}")),
     }
     family.mentions.iter().for_each(|(_, mention)| draft.release(mention.scope, mention.name.span));
-    draft.set_mutable(code, local, is_mutable && variable.uses.iter().any(|&used| needs_mutable_binding(code, used)))?;
+    draft.set_mutable(
+        code,
+        local,
+        is_mutable && variable.uses.iter().any(|&used| needs_mutable_binding(code, used)),
+    )?;
     for &Construction { whole, call, value } in made {
         let kind = code.typed[value].adt().map_or("value".to_owned(), |adt| snake_case(&facts.model[adt].name));
         let own = code.typed[value].adt().is_some_and(|adt| !adt.is_std()).then_some(&*kind);
