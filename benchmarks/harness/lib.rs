@@ -7,7 +7,7 @@ mod heap;
 mod input;
 mod sample;
 mod site;
-mod waits;
+mod system;
 
 use std::fmt::{Debug, Display, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -22,6 +22,8 @@ pub use site::{Payload, Site, reached};
 pub use std::vec::{IntoIter, Vec};
 
 const SEEDS: u64 = 64;
+/// On a busy machine most passes this long are interrupted, so they are charged only for the processor.
+const LONG_PASS: Duration = Duration::from_micros(500);
 /// Unless cases are picked, no more are tried after this long.
 const ENOUGH: Duration = Duration::from_millis(150);
 
@@ -59,29 +61,32 @@ fn measure<Call: FnOnce()>(seeds: u64, prepare: impl Fn(u64) -> Call) {
     let setting = |name: &str| env::var(name).ok().and_then(|text| text.parse::<u64>().ok());
     let (passes, picked) = (setting("ALLOCTUNE_PASSES").unwrap_or(1) as usize, setting("ALLOCTUNE_CASES"));
     panic::set_hook(Box::new(|_| {}));
-    let (start, waits) = (Instant::now(), waits::count());
+    let (start, waits) = (Instant::now(), system::waits());
     let is_wanted =
         |&seed: &u64| picked.map_or_else(|| seed == 0 || start.elapsed() < ENOUGH, |bits| bits >> seed & 1 == 1);
     let works = |&seed: &u64| panic::catch_unwind(AssertUnwindSafe(|| prepare(seed)())).is_ok();
     let seeds: Vec<u64> = (0..seeds).filter(is_wanted).filter(works).collect();
     // Code that waits is talking to something outside, and is not to be run over and over.
-    assert!(!seeds.is_empty() && (picked.is_some() || waits::count() == waits));
+    assert!(!seeds.is_empty() && (picked.is_some() || system::waits() == waits));
 
     let mut cases = Vec::with_capacity(seeds.len());
     let refill = |cases: &mut Vec<Call>| cases.extend(seeds.iter().map(|&seed| prepare(seed)));
     let pass = |cases: &mut Vec<Call>| cases.drain(..).for_each(|case| std::hint::black_box(case)());
     refill(&mut cases);
     site::take_counts();
+    let start = Instant::now();
     let usage = heap::count(|| pass(&mut cases));
+    let is_long = start.elapsed() > LONG_PASS;
     let counts = site::take_counts();
 
     let start = Instant::now();
     let mut times: Vec<Duration> = Vec::with_capacity(passes);
     for _ in 0..passes {
         refill(&mut cases);
-        let start = Instant::now();
+        let (used, start) = (is_long.then(system::processor_time), Instant::now());
         pass(&mut cases);
-        times.push(start.elapsed());
+        let elapsed = start.elapsed();
+        times.push(used.map_or(elapsed, |used| elapsed.min(system::processor_time() - used)));
     }
     let with_preparation = start.elapsed();
     times.sort_unstable();

@@ -57,7 +57,7 @@ impl Harness {
             ("heap.rs", include_str!("../harness/heap.rs").into()),
             ("input.rs", include_str!("../harness/input.rs").into()),
             // The user's toolchain builds it, and may be older than `unsafe extern`.
-            ("waits.rs", include_str!("../harness/waits.rs").replace("unsafe extern", "extern")),
+            ("system.rs", include_str!("../harness/system.rs").replace("unsafe extern", "extern")),
             ("site.rs", include_str!("../harness/site.rs").into()),
         ];
         files.into_iter().map(|(name, text)| (format!("{}/{name}", Harness::NAME), text))

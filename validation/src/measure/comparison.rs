@@ -95,7 +95,7 @@ pub(super) fn excess_peak(original: Totals, new: Totals) -> Option<String> {
 }
 
 fn change(old: u64, new: u64) -> String {
-    percent(new as f64 / old.max(1) as f64)
+    percent(if old == new { 1.0 } else { new as f64 / old.max(1) as f64 })
 }
 
 fn percent(ratio: f64) -> String {
