@@ -80,9 +80,14 @@ impl Comparison {
         let mut lines =
             vec![format!("CPU time: {} (95% interval {} to {}).", percent(middle), percent(low), percent(high))];
         if let Some((old, new)) = self.heap {
-            let line = |what, old, new, unit| format!("{what}: {} ({old} to {new}{unit}).", change(old, new));
-            lines.push(line("Allocations", old.allocations, new.allocations, ""));
-            lines.push(line("Peak heap", old.peak, new.peak, " bytes"));
+            let (before, after) = (old.allocations, new.allocations);
+            lines.push(format!("Allocations: {} ({before} to {after}).", change(before, after)));
+            // On a tiny heap, one pool page would read as a leap.
+            lines.push(if (old.peak.max(new.peak) as f64) < PROCESS_BYTES {
+                format!("Peak heap: {} to {} KiB.", old.peak.div_ceil(1024), new.peak.div_ceil(1024))
+            } else {
+                format!("Peak heap: {} ({} to {} KiB).", change(old.peak, new.peak), old.peak / 1024, new.peak / 1024)
+            });
         }
         lines
     }
