@@ -1,13 +1,16 @@
 //! What is known about the whole workspace once its types are inferred. Rules read nothing else.
 
+mod callers;
 mod calls;
 mod code;
+mod copies;
 mod effects;
 mod exports;
 mod families;
 mod flow;
 mod instances;
 mod layout;
+mod loans;
 mod properties;
 mod sightings;
 mod unresolved;
@@ -21,6 +24,7 @@ use self::exports::Exports;
 pub(crate) use self::families::{Families, Family, FamilyId};
 use self::instances::Instances;
 pub(crate) use self::layout::{Holders, WORD};
+pub(crate) use self::loans::Extent;
 use self::sightings::Sightings;
 pub(crate) use self::values::Stable;
 use crate::infer::{Typed, infer};
@@ -76,6 +80,9 @@ pub(crate) struct Facts<'a> {
     pub families: Families<'a>,
     instances: Instances,
     sightings: Sightings,
+    touched: Vec<unresolved::Touch>,
+    callers: OnceLock<callers::CallersByFunction>,
+    rooms: OnceLock<copies::Rooms>,
     holders: OnceLock<Holders>,
     users: OnceLock<layout::Users>,
     impure: OnceLock<effects::Impure>,
@@ -106,11 +113,14 @@ impl<'a> Facts<'a> {
             families,
             instances,
             sightings,
+            touched,
+            callers: OnceLock::new(),
+            rooms: OnceLock::new(),
             holders: OnceLock::new(),
             users: OnceLock::new(),
             impure: OnceLock::new(),
         };
-        facts.families.restrict(inferred, &facts.exports, &touched, &facts.sightings);
+        facts.families.restrict(inferred, &facts.exports, &facts.touched, &facts.sightings);
         facts
     }
 

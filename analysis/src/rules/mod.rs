@@ -1,6 +1,7 @@
 //! The table of rules. Each rule's module comment is its manual page.
 
 mod boxed_field;
+mod needless_clone;
 mod pooled_box;
 mod repeated_lookup;
 mod stack_object;
@@ -77,6 +78,7 @@ rules! {
     StackObject "stack-object" "stack_object/mod.rs" false stack_object::FINDERS;
     PooledBox "pooled-box" "pooled_box.rs" false pooled_box::FINDERS;
     RepeatedLookup "repeated-lookup" "repeated_lookup/mod.rs" false repeated_lookup::FINDERS;
+    NeedlessClone "needless-clone" "needless_clone/mod.rs" false needless_clone::FINDERS;
 }
 
 impl Rule {

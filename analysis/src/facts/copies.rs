@@ -1,0 +1,71 @@
+//! What cloning a value costs, and whether the program can tell a clone from its original.
+
+use super::Facts;
+use crate::tree::CrateId;
+use crate::types::{Head, Prim, Sight, Ty};
+
+const OWNERS: &[&str] =
+    &["String", "Vec", "Box", "VecDeque", "BinaryHeap", "HashMap", "HashSet", "BTreeMap", "BTreeSet"];
+
+/// The types whose spare room some crate looks at.
+pub(super) type Rooms = Vec<(CrateId, Ty)>;
+
+impl Facts<'_> {
+    /// The type and all that a clone copies with it, which leaves out whatever is shared.
+    fn cloned_parts(&self, ty: &Ty) -> Vec<Ty> {
+        self.closure_of(ty, |part| match part.head {
+            Head::Adt(adt) if !adt.is_std() => self.types.field_types(part),
+            Head::Adt(_) if matches!(self.types.std_name(part), Some("Rc" | "Arc" | "Weak")) => Vec::new(),
+            Head::Adt(_) | Head::Tuple | Head::Array(_) | Head::Slice => part.args().to_vec(),
+            _ => Vec::new(),
+        })
+    }
+
+    pub fn clone_may_allocate(&self, ty: &Ty) -> bool {
+        let is_owner = |part: &Ty| self.types.std_name(part).is_some_and(|name| OWNERS.contains(&name));
+        is_owner(ty) || self.cloned_parts(ty).iter().any(is_owner)
+    }
+
+    /// Whether the original can stand in for its clone: making and dropping the clone has no effect, neither changes
+    /// behind a shared reference, and no code linked with `krate` looks at where they lie or how much room they have.
+    pub fn clone_is_alike(&self, ty: &Ty, krate: CrateId) -> bool {
+        let parts = self.cloned_parts(ty);
+        let is_faithful = |part: &Ty| match (part.head, self.types.std_name(part)) {
+            (Head::Adt(_), Some(name)) => !name.contains("Cell"),
+            (Head::Adt(_), None) => {
+                self.derives(part, "Clone") && self.types.inherent_members(part.head, &"clone".into()).is_empty()
+            }
+            (head, _) => !matches!(head, Head::Dyn(_) | Head::Ptr),
+        };
+        let holds = |part: &Ty, seen: &Ty| match (seen.head, self.types.std_name(part)) {
+            (Head::Slice, Some("String")) => seen.arg(0).could_be(&Prim::U8.into()),
+            (Head::Prim(Prim::Str | Prim::Int(_)), Some("String")) => true,
+            (Head::Slice, _) => part.args().first().is_some_and(|element| element.could_be(seen.arg(0))),
+            _ => part.could_be(seen),
+        };
+        let shows_room = |part: &Ty| {
+            self.types.std_name(part).is_some_and(|name| OWNERS.contains(&name)) && self.room_is_seen(part, krate)
+        };
+        parts.iter().all(is_faithful)
+            && self.is_inert(ty)
+            && self.sighting(Sight::Address, krate, |seen| parts.iter().any(|part| holds(part, seen))).is_none()
+            && !parts.iter().any(shows_room)
+    }
+
+    fn room_is_seen(&self, ty: &Ty, krate: CrateId) -> bool {
+        let seen = self.rooms.get_or_init(|| {
+            let calls = self.inferred.items().filter_map(|item| self.code(item)).flat_map(|code| {
+                let calls = code.exprs().filter_map(move |expr| code.body.method(expr));
+                calls
+                    .filter(|call| {
+                        matches!(&*call.name, "capacity" | "spare_capacity_mut" | "as_slices" | "as_mut_slices")
+                    })
+                    .map(move |call| (code.krate(), code.typed[call.receiver].peeled().clone()))
+            });
+            calls.collect()
+        });
+        // The receiver may be a pointer to the collection.
+        let may_be = |receiver: &Ty| receiver.any(&|part| part.could_be(ty));
+        seen.iter().any(|(owner, receiver)| self.model.are_linked(*owner, krate) && may_be(receiver))
+    }
+}

@@ -1,0 +1,51 @@
+//! A clone of a value that is never used again becomes a move.
+
+use super::borrowed::borrow;
+use super::copied::{Copied, Kind};
+use super::patch::Patch;
+use crate::edit::Names;
+use crate::facts::{Code, Demand, Frequency};
+use crate::infer::Link;
+use crate::rules::Report;
+use crate::tree::{Expr, ExprId};
+
+/// Whether `expr` is a variable that owns its value, or a field that can be moved out of one.
+pub(super) fn is_owned(code: Code, expr: ExprId) -> bool {
+    let is_part = match (&code.body[expr], code.typed.link(expr)) {
+        (Expr::Local(_), _) => true,
+        (Expr::Field { base, .. }, Link::Field { derefs: 0, .. }) => {
+            let ty = &code.typed[*base];
+            let is_packed = ty.adt().is_some_and(|adt| code.facts.model[adt].attributes.is_foreign_facing);
+            is_owned(code, *base) && !is_packed && !code.facts.implements_by_hand(ty, "Drop")
+        }
+        _ => false,
+    };
+    is_part && !code.typed[expr].is_ref()
+}
+
+/// Writes `text` in place of `expr`, as a shorthand if it is the name of the field that `expr` fills.
+pub(super) fn put(patch: &mut Patch, code: Code, expr: ExprId, text: &str) -> Option<()> {
+    let span = code.editable(expr).ok()?;
+    let before = &code.facts.model.sources[span.file].text[..span.start as usize];
+    let is_named = match code.body.parent(expr).map(|parent| &code.body[parent]) {
+        Some(Expr::Record(record)) => record.fields.iter().any(|field| field.value == expr && field.name == text),
+        _ => false,
+    };
+    let start = before.strip_suffix(&format!("{text}: ")).filter(|_| is_named).map_or(span.start, |it| it.len() as u32);
+    patch.replace(code, crate::Span { start, ..span }, text)
+}
+
+pub(super) fn at_last_use(code: Code, expr: ExprId, _: &mut Names) -> Option<Report> {
+    let copied = Copied::at(code, expr).filter(|it| it.kind == Kind::Whole && is_owned(code, it.source))?;
+    let is_needless = code.frequency(expr) > Frequency::Rare
+        && code.demand(expr) == Demand::Move
+        && code.is_last_use(copied.source)
+        && copied.is_only_a_cost()
+        && borrow(copied).is_none();
+    let mut patch = is_needless.then(Patch::default)?;
+    put(&mut patch, code, expr, code.facts.model.sources.text(code.editable(copied.source).ok()?))?;
+    patch.claim_local(code, code.place(copied.source)?.root);
+    let subject = copied.subject();
+    let message = format!("`{subject}` is cloned and never used again");
+    Some(code.report(expr, &subject, message, "its last use", patch.finish(code, "move the original")))
+}
