@@ -2,6 +2,7 @@
 
 mod check;
 mod fix;
+mod generated;
 mod profile;
 mod sandbox;
 mod usage;
