@@ -100,7 +100,11 @@ pub(crate) fn findings(facts: &Facts) -> Result<Vec<Finding>, Error> {
             continue;
         }
         let package = facts.model.crate_of(report.owner.unit).package;
-        let Report { span, message, label, sites, fixes, .. } = report;
+        let allocator = facts.own_allocator(facts.model[report.owner.unit].krate);
+        let Report { span, message, label, sites, mut fixes, .. } = report;
+        if let Some(allocator) = allocator {
+            fixes = vec![Err(Blocker::new("the program's own allocator would see the change", allocator))];
+        }
         findings.push(Finding { rule, id, package, message, span, label, sites, fixes: best(fixes) });
     }
     Ok(findings)

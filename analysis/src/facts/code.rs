@@ -154,6 +154,18 @@ impl<'a> Code<'a> {
         }
     }
 
+    /// Whether a move takes the expression as one value, rather than by a field or a pattern that may leave some of it.
+    pub fn is_moved_whole(&self, expr: ExprId) -> bool {
+        match self.body.parent(expr).map(|parent| &self.body[parent]) {
+            Some(Expr::Declare(declaration)) => self.body.simple_binding(declaration.pat).is_some(),
+            Some(Expr::Match { value, .. }) => *value != expr,
+            Some(Expr::Assign { target, .. }) => {
+                matches!(self.body[*target], Expr::Local(_) | Expr::Field { .. } | Expr::Index { .. } | Expr::Deref(_))
+            }
+            parent => !matches!(parent, Some(Expr::Let { .. })) && self.whole_place(expr) == expr,
+        }
+    }
+
     fn by_value(&self, ty: &Ty) -> Demand {
         match self.is_copy(ty) {
             Answer::Yes => Demand::Copy,

@@ -64,6 +64,8 @@ impl Exports {
                 let public = model.bound_in(module).filter(|binding| binding.visibility == Visibility::Public);
                 queue.extend(public.flat_map(|binding| &binding.meanings));
             }
+            // rustc lets no other crate handle a value of a type that is not `pub`, even through a public signature.
+            Res::Item(id) if is_nominal(model, id) && model[id].visibility != Visibility::Public => {}
             Res::Item(id) if !id.is_std() && self.items.insert(id) => {
                 let (item, notes) = (&model[id], &inferred.declared[id]);
                 let private: Vec<Span> = item

@@ -80,6 +80,8 @@ pub(crate) struct Facts<'a> {
     pub families: Families<'a>,
     instances: Instances,
     sightings: Sightings,
+    /// The impls of `GlobalAlloc`.
+    allocators: Vec<ItemId>,
     touched: Vec<unresolved::Touch>,
     callers: OnceLock<callers::CallersByFunction>,
     rooms: OnceLock<copies::Rooms>,
@@ -116,6 +118,7 @@ impl<'a> Facts<'a> {
             touched,
             callers: OnceLock::new(),
             rooms: OnceLock::new(),
+            allocators: types.all_impls(model.std_item("GlobalAlloc")).collect(),
             holders: OnceLock::new(),
             users: OnceLock::new(),
             impure: OnceLock::new(),

@@ -47,11 +47,7 @@ impl Facts<'_> {
     /// The types that implement a trait of the workspace, unless users can add their own.
     fn implementors(&self, of: Option<ItemId>) -> Vec<Ty> {
         let Some(of) = of.filter(|&of| !of.is_std() && !self.exports.contains(of)) else { return vec![Ty::UNKNOWN] };
-        let signatures = self.inferred.items().map(|item| &self.types.signatures[item]);
-        signatures
-            .filter(|it| it.implements.as_ref().is_some_and(|bound| bound.of == Some(of)))
-            .map(|it| it.output.clone())
-            .collect()
+        self.types.all_impls(of).map(|block| self.types.signatures[block].output.clone()).collect()
     }
 
     /// The type and all that it owns or, if `follows_references`, refers to. `dyn Trait` leads to its implementors.

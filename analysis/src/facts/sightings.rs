@@ -5,9 +5,9 @@ use rustc_hash::FxHashSet;
 use super::exports::Exports;
 use super::instances::Instances;
 use super::{Facts, Inferred};
-use crate::Span;
-use crate::tree::{CrateId, ItemKind};
+use crate::tree::{CrateId, ItemId};
 use crate::types::{Head, Sight, Sighting, Ty};
+use crate::{Span, TargetKind};
 
 /// Each sighting with the crate that makes it. A generic one stands once for each type that it is given.
 pub(super) struct Sightings(pub Vec<(CrateId, Sighting)>);
@@ -41,13 +41,7 @@ impl Sightings {
                     .filter(|ty| ty.head != Head::Unknown || !exports.contains(param.owner))
                     .for_each(&mut also),
                 Head::Dyn(Some(of)) if !of.is_std() && sighting.sight != Sight::Identity => {
-                    let blocks = inferred
-                        .items()
-                        .filter(|&it| matches!(model[it].kind, ItemKind::Impl { .. }))
-                        .map(|it| &inferred.types.signatures[it]);
-                    blocks
-                        .filter(|it| it.implements.as_ref().is_some_and(|bound| bound.of == Some(of)))
-                        .for_each(|it| also(&it.output));
+                    inferred.types.all_impls(of).for_each(|block| also(&inferred.types.signatures[block].output));
                 }
                 Head::Dyn(_) if sighting.sight != Sight::Identity => also(&Ty::UNKNOWN),
                 _ => {}
@@ -91,6 +85,20 @@ impl Facts<'_> {
             _ => parts.iter().any(|part| part.head != Head::Unknown && part.could_be(seen)),
         };
         self.sighting(Sight::Address, krate, is_part)
+    }
+
+    /// An allocator written in a program that links `krate`. It sees each allocation that a fix would remove.
+    pub fn own_allocator(&self, krate: CrateId) -> Option<Span> {
+        let mut linked =
+            self.allocators.iter().filter(|block| self.model.are_linked(self.model[block.unit].krate, krate));
+        // A test or a bench that counts allocations speaks for itself when it runs.
+        let ships = |block: &&ItemId| {
+            matches!(self.model.crate_of(block.unit).kind, TargetKind::Bin | TargetKind::Lib)
+                || self.model[block.unit].krate == krate
+        };
+        linked
+            .find(|block| ships(block) && !self.is_test_only(**block, self.model[**block].span))
+            .map(|&block| self.model[block].span)
     }
 
     /// Whether anything in the workspace can tell how many owners a counted pointer to `pointee` has.

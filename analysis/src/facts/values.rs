@@ -2,8 +2,8 @@
 
 use super::{Code, Place};
 use crate::infer::{Answer, Link};
-use crate::tree::{BinaryOp, Expr, ExprId, ItemKind};
-use crate::types::{Head, Prim, Ty};
+use crate::tree::{BinaryOp, Expr, ExprId, ItemKind, LocalId};
+use crate::types::{Head, Prim, Sight, Ty};
 
 /// Methods of std that give another view or a copy of the same value.
 const VIEWS: &[&str] = &["as_str", "as_slice", "as_ref", "clone", "to_owned", "to_string", "to_vec"];
@@ -55,10 +55,17 @@ impl<'a> Code<'a> {
         steps == 0 || (is_plain && self.derefs_plainly(ty.arg(0), steps - 1))
     }
 
+    /// Whether a raw pointer into the variable is made, through which it could change unseen.
+    pub fn has_raw_alias(&self, local: LocalId) -> bool {
+        let mut addresses =
+            self.facts.inferred.done[self.owner].sightings.iter().filter(|it| it.sight == Sight::Address);
+        addresses.any(|it| self.body[local].uses.iter().any(|&used| it.span.contains(self.span(used))))
+    }
+
     /// Whether an expression is a variable, or a field of one, that can be read at any time without an effect.
     pub fn is_plain_place(&self, expr: ExprId) -> bool {
         match (&self.body[expr], self.typed.link(expr)) {
-            (Expr::Local(_), _) => true,
+            (Expr::Local(local), _) => !self.has_raw_alias(*local),
             (Expr::Deref(of), _) => self.derefs_plainly(&self.typed[*of], 1) && self.is_plain_place(*of),
             (Expr::Field { base, .. }, Link::Field { owner, derefs, .. }) => {
                 let is_union = owner.is_some_and(|it| matches!(self.facts.model[it].kind, ItemKind::Union(_)));
@@ -81,6 +88,11 @@ impl<'a> Code<'a> {
         match &self.body[expr] {
             _ if !self.body.is_editable(expr) => return None,
             _ if self.is_plain_place(expr) => into.atoms.push(Atom::Place(self.place(expr)?)),
+            Expr::Path(_) | Expr::Call { .. } | Expr::Method(_) if !self.facts.is_inert(ty) => return None,
+            // An item of an inner block means nothing, or something else, outside it.
+            Expr::Path(path) if !self.facts.model[path.scope].span.contains(self.span(self.body.root())) => {
+                return None;
+            }
             Expr::Literal(_) => into.atoms.push(Atom::Text(self.text(expr))),
             Expr::Path(_) => {
                 let item = &self.facts.model[self.callee(expr)?];

@@ -90,7 +90,10 @@ impl Inference<'_> {
                 let receiver =
                     if pass == Pass::Value { step.clone() } else { Ty::reference(step.clone(), pass == Pass::Unique) };
                 let Some((callee, answer)) = self.method_on(&receiver, name, scope) else { continue };
-                if answer == Answer::Maybe && !callee.is_std() {
+                // Which impl of such a trait applies can turn on what is not modelled, such as the pointer being `Copy`.
+                let is_pointer =
+                    matches!(self.types.std_name(self.resolved(step).peeled()), Some("Box" | "Rc" | "Arc"));
+                if (answer == Answer::Maybe || is_pointer) && !callee.is_std() {
                     self.escape(step);
                 }
                 self.pass_through(&steps[..at]);

@@ -2,7 +2,7 @@
 
 use super::{Pointers, Usage, What};
 use crate::edit::{Draft, Step};
-use crate::facts::Code;
+use crate::facts::{Code, Demand};
 use crate::infer::{Link, Pass};
 use crate::tree::{Expr, ExprId, Origin};
 use crate::types::{Head, Mention};
@@ -60,6 +60,7 @@ impl Pointers<'_> {
             (What::Trait("From"), Some(("into", value)), _)
                 if self.is_member(&code.typed[expr]) && code.typed[value].could_be(usage.ty.arg(0)) =>
             {
+                keep_move(code, expr, value)?;
                 draft.reframe(code.editable(expr)?, code.editable_outer(value)?, "", "");
             }
             (What::Own(name @ ("as_ref" | "as_mut")), Some((_, pointer)), _) if self.operand(code, expr).is_some() => {
@@ -120,6 +121,7 @@ impl Pointers<'_> {
         if code.typed[value].any(&|part| matches!(part.head, Head::Prim(_))) {
             self.keep_inference(code, path)?;
         }
+        keep_move(code, call, value)?;
         let is_bare = code.is_postfix_operand(value) || code.is_delimited(call);
         let (before, after) = if is_bare { ("", "") } else { ("(", ")") };
         let inner = code.editable_outer(value)?;
@@ -194,6 +196,18 @@ impl Pointers<'_> {
                 draft.witness_edit(Edit::Replace { span: adt.span.tail(), text });
             }
         }
+    }
+}
+
+/// `&Box::new(x)` moves or copies `x`, and `&x` would not.
+fn keep_move(code: Code, call: ExprId, value: ExprId) -> Step {
+    let is_place = matches!(
+        code.body[value],
+        Expr::Local(_) | Expr::Path(_) | Expr::Field { .. } | Expr::Index { .. } | Expr::Deref(_) | Expr::Expansion(_)
+    );
+    match is_place && !(code.is_moved_whole(call) && code.demand(call) == Demand::Move && !code.has_postfix(call)) {
+        true => Err(Blocker::new("it is a temporary that takes its value from a variable", code.span(call))),
+        false => Ok(()),
     }
 }
 

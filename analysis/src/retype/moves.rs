@@ -129,7 +129,7 @@ impl Pointers<'_> {
                 return unbox_in_place(draft, code, expr, boxed);
             }
             (_, Some(stretch)) if is_inert => rebind(draft, code, place.root, stretch, &mut progress.rebound)?,
-            _ if code.std_type(part) == Some("Option") && is_moved_whole(code, part) => {
+            _ if code.std_type(part) == Some("Option") && code.is_moved_whole(part) => {
                 draft.wrap(code.editable_outer(part)?, "", ".take()");
                 progress.taken.push((code.owner, root));
             }
@@ -171,15 +171,6 @@ fn rebind(draft: &mut Draft, code: Code, local: LocalId, stretch: Stretch, rebou
     stretch.declare(draft, code, &format!("let {mutability}{name} = {INTO_INNER}{name});"))
 }
 
-/// Whether a place is moved as one value, rather than taken apart by a pattern that may leave some of it.
-fn is_moved_whole(code: Code, place: ExprId) -> bool {
-    match code.body.parent(place).map(|parent| &code.body[parent]) {
-        Some(Expr::Declare(declaration)) => code.body.simple_binding(declaration.pat).is_some(),
-        Some(Expr::Match { value, .. }) => *value != place,
-        parent => !matches!(parent, Some(Expr::Let { .. })),
-    }
-}
-
 /// Whether the whole value leaves the box, at once or into one variable for each field.
 fn moves_everything(code: Code, expr: ExprId) -> bool {
     let binds_all = |pat| {
@@ -199,7 +190,7 @@ fn moves_everything(code: Code, expr: ExprId) -> bool {
             declaration.otherwise.is_none() && binds_all(declaration.pat)
         }
         (Expr::Deref(_), Some(Expr::Record(record))) => record.rest != Some(expr),
-        (Expr::Deref(_), _) => code.whole_place(expr) == expr && is_moved_whole(code, expr),
+        (Expr::Deref(_), _) => code.is_moved_whole(expr),
         _ => false,
     }
 }

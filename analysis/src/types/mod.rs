@@ -55,6 +55,7 @@ pub(crate) struct Types<'a> {
     inherent: FxHashMap<(Head, Name), Vec<ItemId>>,
     /// Trait `impl`s by trait and subject. A blanket `impl` has the unknown subject.
     impls: FxHashMap<(ItemId, Head), Vec<ItemId>>,
+    by_trait: FxHashMap<ItemId, Vec<ItemId>>,
     /// The members of traits.
     trait_members: FxHashMap<Name, Vec<ItemId>>,
 }
@@ -103,8 +104,8 @@ impl<'a> Types<'a> {
     /// Lowers every signature. Also returns the notes that this took.
     pub fn new(model: &'a Model) -> (Types<'a>, PerItem<Notes>) {
         let (signatures, notes) = PerItem::pair(model, |item| signature(model, item));
-        let (inherent, impls, trait_members) = Default::default();
-        let mut types = Types { model, signatures, inherent, impls, trait_members };
+        let (inherent, impls, by_trait, trait_members) = Default::default();
+        let mut types = Types { model, signatures, inherent, impls, by_trait, trait_members };
         for id in model.items() {
             let signature = &types.signatures[id];
             let subject = match signature.output.head {
@@ -119,7 +120,10 @@ impl<'a> Types<'a> {
                 (ItemKind::Impl { .. }, None) => {
                     members.for_each(|(name, it)| types.inherent.entry((subject, name)).or_default().push(it))
                 }
-                (_, Some(Bound { of: Some(of), .. })) => types.impls.entry((*of, subject)).or_default().push(id),
+                (_, Some(Bound { of: Some(of), .. })) => {
+                    types.impls.entry((*of, subject)).or_default().push(id);
+                    types.by_trait.entry(*of).or_default().push(id);
+                }
                 _ => {}
             }
         }
@@ -143,6 +147,11 @@ impl<'a> Types<'a> {
     /// The `impl`s of a trait for types with this head. The unknown head gives those for any type.
     pub fn impls(&self, of: ItemId, head: Head) -> &[ItemId] {
         self.impls.get(&(of, head.kind())).map_or(&[], Vec::as_slice)
+    }
+
+    /// Every `impl` of a trait.
+    pub fn all_impls(&self, of: ItemId) -> impl Iterator<Item = ItemId> {
+        self.by_trait.get(&of).into_iter().flatten().copied()
     }
 
     /// The name of a struct or enum of std.

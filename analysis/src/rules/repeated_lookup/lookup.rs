@@ -65,9 +65,20 @@ impl<'a> Lookup<'a> {
             && !code.text(map).contains('/')
             && code.body.is_editable(expr)
             && !code.is_in_unsafe(expr);
-        let key_value = code
+        let mut key_value = code
             .stable(key)
             .filter(|_| is_named && is_lookup_pure(code, code.typed[map].peeled(), &code.typed[key]))?;
+        // A comparison written by hand may panic, as `partial_cmp(..).unwrap()` does.
+        let keys = [code.typed[map].peeled().arg(0), &code.typed[key]];
+        key_value.may_panic |= !keys.iter().all(|ty| {
+            code.facts.is_plain(
+                ty,
+                &[
+                    "PartialEq",
+                    if code.std_type(map).is_some_and(|it| it.starts_with("Hash")) { "Hash" } else { "Ord" },
+                ],
+            )
+        });
         Some(Lookup { code, expr, kind, map, place: code.place(map)?, key, key_value })
     }
 

@@ -139,6 +139,15 @@ fn on_stack(
     {
         return Err(Blocker::new("it is made under a `cfg` condition", span));
     }
+    // The temporaries of a block's tail are dropped after its variables, and those of a statement before.
+    if code.locals().any(|it| {
+        it != local
+            && code.is_declared_within(it, statement)
+            && code.body[it].binder.is_some_and(|binder| matches!(code.body[binder], Expr::Declare(_)))
+            && !facts.is_inert(&code.typed[it])
+    }) {
+        return Err(Blocker::new("a destructor would run in another order", span));
+    }
     let is_consumed = |&used: &ExprId| {
         code.demand(used) == Demand::Move
             || code.repeaters(used, local).any(|it| matches!(&code.body[it], Expr::Closure(closure) if closure.is_move))

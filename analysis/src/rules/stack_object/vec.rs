@@ -5,8 +5,8 @@ use crate::facts::{Code, Frequency};
 use crate::infer::{Answer, Link};
 use crate::retype::fits_frame;
 use crate::rules::Report;
-use crate::tree::{Declaration, Expr, ExprId, LocalId, LoopHead, TypeKind};
-use crate::types::UseKind;
+use crate::tree::{Declaration, Expr, ExprId, ItemId, LocalId, LoopHead, TypeKind};
+use crate::types::{Head, UseKind};
 use crate::{Blocker, Candidate, Library, Span};
 
 /// Beyond this, moving the elements around costs more than the allocation.
@@ -38,7 +38,8 @@ fn start(code: Code, value: ExprId) -> Option<(Start, u64)> {
         }
         (Expr::Vec(inner), _) => {
             let is_cloned = matches!(code.body[*inner], Expr::Repeat { .. })
-                && code.is_copy(code.typed[*inner].arg(0)) != Answer::Yes;
+                && (code.is_copy(code.typed[*inner].arg(0)) != Answer::Yes
+                    || !code.facts.is_plain(code.typed[*inner].arg(0), &["Clone"]));
             Some((Start::Literal, code.most_elements(*inner).filter(|_| !is_cloned)?))
         }
         (Expr::Call { args, .. }, Some(("Vec", "new" | "with_capacity")))
@@ -53,15 +54,41 @@ fn start(code: Code, value: ExprId) -> Option<(Start, u64)> {
     }
 }
 
+fn is_for_adts_only(code: Code, of: ItemId) -> bool {
+    [Head::Array(None), Head::Ref, Head::RefMut, Head::Unknown]
+        .iter()
+        .all(|&head| code.facts.types.impls(of, head).is_empty())
+}
+
 fn effect(code: Code, used: ExprId) -> Option<Effect> {
     let parent = code.body.parent(used)?;
     let is_looped_over = |expr: ExprId| matches!(code.body.parent(expr).map(|it| &code.body[it]), Some(Expr::Loop { head: LoopHead::For { over, .. }, .. }) if *over == expr);
     let is_slice_use = match (&code.body[parent], code.typed.link(parent)) {
         (Expr::Method(call), Link::Method { callee, derefs, .. }) if call.receiver == used && callee.is_std() => {
             match &*call.name {
-                "len" | "is_empty" | "as_slice" | "as_mut_slice" => true,
-                "into_iter" => code.facts.model.crate_of(code.owner.unit).edition.at_least_2021(),
-                "push" | "insert" => return Some(Effect::Resizes(1)),
+                // A trait of the workspace with a method of that name could be implemented for arrays.
+                name if code.facts.types.trait_members(name).iter().any(|it| {
+                    !it.is_std() && !code.facts.model[*it].parent.is_some_and(|of| is_for_adts_only(code, of))
+                }) =>
+                {
+                    false
+                }
+                "len" | "is_empty" => true,
+                "as_slice" | "as_mut_slice" => code.allows_rust(57),
+                "into_iter" => {
+                    let end = code
+                        .body
+                        .ancestors(used)
+                        .take_while(|&it| {
+                            code.body.method(it).is_some_and(|call| code.body.contains(call.receiver, used))
+                        })
+                        .last()?;
+                    let is_used_up = is_looped_over(end)
+                        || !matches!(code.std_type(end), Some("Iter" | "Peekable"))
+                            && code.typed[end].head != Head::Unknown;
+                    is_used_up && code.facts.model.crate_of(code.owner.unit).edition.at_least_2021()
+                }
+                "push" => return Some(Effect::Resizes(1)),
                 "extend" if !code.typed[*call.args.first()?].any(&|part| part.is_ref()) => {
                     return code.most_elements(call.args[0]).map(Effect::Resizes);
                 }
