@@ -1,7 +1,7 @@
 //! Runs the rules over the facts, and turns their reports into findings.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::allow::{Allowance, allowances};
 use crate::edit::Names;
@@ -30,9 +30,12 @@ fn family_reports(facts: &Facts) -> Vec<(Rule, Report)> {
     reports.filter(|(rule, _)| facts.options.rules.contains(rule)).collect()
 }
 
-fn code_reports(facts: &Facts) -> Vec<(Rule, Report)> {
-    let finders: Vec<(Rule, Finder)> =
-        finders(Rule::ALL).filter(|(rule, _)| facts.options.rules.contains(rule)).collect();
+/// The reports of the plain finders or of the speculative ones.
+fn code_reports(facts: &Facts, is_speculative: bool) -> Vec<(Rule, Report)> {
+    let rules = if is_speculative { &facts.options.speculative_forms } else { &facts.options.rules };
+    let finders: Vec<(Rule, Finder)> = finders(Rule::ALL)
+        .filter(|(rule, finder)| rules.contains(rule) && matches!(finder, Finder::Speculative(_)) == is_speculative)
+        .collect();
     let items: Vec<ItemId> = facts
         .inferred
         .items()
@@ -45,7 +48,7 @@ fn code_reports(facts: &Facts) -> Vec<(Rule, Report)> {
         if let Some(code) = facts.code(item).filter(|_| is_ours) {
             let mut names = Names::new(code);
             for &(rule, finder) in &finders {
-                let Finder::Code(find) = finder else { continue };
+                let (Finder::Code(find) | Finder::Speculative(find)) = finder else { continue };
                 reports
                     .extend(code.exprs().filter_map(|expr| find(code, expr, &mut names)).map(|report| (rule, report)));
             }
@@ -78,10 +81,20 @@ fn item_path(facts: &Facts, item: ItemId) -> String {
 }
 
 pub(crate) fn findings(facts: &Facts) -> Result<Vec<Finding>, Error> {
-    let (mut reports, more) = rayon::join(|| family_reports(facts), || code_reports(facts));
-    reports.extend(more);
+    let (mut reports, more) = rayon::join(|| family_reports(facts), || code_reports(facts, false));
+    let guesses = code_reports(facts, true);
+    let guessed: FxHashSet<(Rule, Span)> = guesses.iter().map(|(rule, report)| (*rule, report.span)).collect();
+    reports.extend(guesses.into_iter().chain(more));
     reports.sort_by_key(|(rule, report)| (&facts.model.sources[report.span.file].path, report.span.start, *rule));
     reports.dedup_by_key(|(rule, report)| (*rule, report.span));
+    // A copy that one of the narrower rules removes is not reported again as a clone.
+    let is_narrower = |(rule, report): &&(Rule, Report)| {
+        matches!(rule, Rule::OwnedKey | Rule::TempString)
+            && !guessed.contains(&(*rule, report.span))
+            && report.fixes.iter().any(Result::is_ok)
+    };
+    let removed: FxHashSet<Span> = reports.iter().filter(is_narrower).map(|(_, report)| report.span).collect();
+    reports.retain(|(rule, report)| *rule != Rule::NeedlessClone || !removed.contains(&report.span));
     let files = facts.model.sources.files.par_iter().enumerate();
     let allowed: Vec<Vec<Allowance>> =
         files.map(|(at, source)| allowances(FileId(at as u32), source)).collect::<Result<_, _>>()?;
@@ -105,7 +118,8 @@ pub(crate) fn findings(facts: &Facts) -> Result<Vec<Finding>, Error> {
         if let Some(allocator) = allocator {
             fixes = vec![Err(Blocker::new("the program's own allocator would see the change", allocator))];
         }
-        findings.push(Finding { rule, id, package, message, span, label, sites, fixes: best(fixes) });
+        let is_speculative = rule.is_speculative() || guessed.contains(&(rule, span));
+        findings.push(Finding { rule, is_speculative, id, package, message, span, label, sites, fixes: best(fixes) });
     }
     Ok(findings)
 }

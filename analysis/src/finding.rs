@@ -7,6 +7,8 @@ use crate::{PackageId, Rule, Span};
 pub struct Finding {
     /// The rule that found it.
     pub rule: Rule,
+    /// Whether it rests on run-time facts, as all findings of a speculative rule do.
+    pub is_speculative: bool,
     /// Names it within the workspace, by rule and item path. It survives moved lines and reformatting.
     pub id: String,
     /// The selected package that it belongs to.

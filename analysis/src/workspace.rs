@@ -94,6 +94,8 @@ pub trait Files: Sync {
 pub struct Options {
     /// The rules to run. A speculative rule that is listed here reports every site that it finds.
     pub rules: Vec<Rule>,
+    /// Those of the rules whose speculative forms run too.
+    pub speculative_forms: Vec<Rule>,
     /// Whether nothing outside the workspace uses its crates, so that public types may change.
     pub closed_world: bool,
 }

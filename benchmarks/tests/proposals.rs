@@ -16,6 +16,7 @@ fn injection(texts: &[&str]) -> Injection {
     let (id, message, label) = Default::default();
     let finding = Finding {
         rule: Rule::ALL[0],
+        is_speculative: false,
         id,
         package: PackageId(0),
         message,

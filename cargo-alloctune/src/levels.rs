@@ -84,27 +84,27 @@ impl FromArgMatches for LevelFlags {
     }
 }
 
-/// The level of every rule in every selected package.
+/// The level of every rule in every selected package, for its plain findings and for its speculative ones.
 #[derive(Debug, Default)]
-pub struct Levels(HashMap<(PackageId, Rule), Level>);
+pub struct Levels(HashMap<(PackageId, Rule, bool), Level>);
 
 impl Levels {
     /// Applies changes in order. `speculate` says that run-time facts are at hand, so that speculative rules may speak.
     pub fn set(&mut self, package: PackageId, changes: &[(Scope, Level)], speculate: bool) {
-        for &rule in Rule::ALL {
-            let silent = rule.is_speculative() && !speculate;
+        for (rule, is_speculative) in Rule::ALL.iter().flat_map(|&rule| [(rule, rule.is_speculative()), (rule, true)]) {
+            let silent = is_speculative && !speculate;
             let level =
                 changes.iter().fold(if silent { Level::Allow } else { Level::Warn }, |level, change| match *change {
                     (Scope::All, _) if silent && level == Level::Allow => level,
                     (Scope::One(other), _) if other != rule => level,
                     (_, new) => new,
                 });
-            self.0.insert((package, rule), level);
+            self.0.insert((package, rule, is_speculative), level);
         }
     }
 
     pub fn of(&self, finding: &Finding) -> Level {
-        self.0.get(&(finding.package, finding.rule)).copied().unwrap_or(Level::Allow)
+        self.0.get(&(finding.package, finding.rule, finding.is_speculative)).copied().unwrap_or(Level::Allow)
     }
 
     /// Runs the rules that are on in any package, and keeps the findings that are wanted from theirs.
@@ -114,8 +114,10 @@ impl Levels {
         files: &dyn Files,
         closed_world: bool,
     ) -> Result<Analysis, analysis::Error> {
-        let is_on = |rule: &Rule| self.0.iter().any(|((_, it), &level)| it == rule && level != Level::Allow);
-        let options = Options { rules: Rule::ALL.iter().copied().filter(is_on).collect(), closed_world };
+        let on = self.0.iter().filter(|&(_, &level)| level != Level::Allow).map(|(key, _)| key);
+        let rules = on.clone().map(|&(_, rule, _)| rule).collect();
+        let speculative_forms = on.filter_map(|&(_, rule, is_speculative)| is_speculative.then_some(rule)).collect();
+        let options = Options { rules, speculative_forms, closed_world };
         let mut analysis = analysis::analyze(workspace, files, &options)?;
         analysis.findings.retain(|finding| self.of(finding) != Level::Allow);
         Ok(analysis)

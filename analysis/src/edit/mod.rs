@@ -1,8 +1,12 @@
 //! Builds a [`Candidate`] from edits, and works out all that follows from where they lie.
 
+mod buffers;
 mod imports;
+mod stretch;
 mod text;
 
+pub(crate) use self::buffers::Sink;
+pub(crate) use self::stretch::Stretch;
 pub(crate) use self::text::{Names, snake_case};
 use crate::facts::{Code, Facts};
 use crate::tree::{ExprId, LocalId, Origin, PatKind};
@@ -70,6 +74,13 @@ impl<'a> Draft<'a> {
 
     pub fn replace(&mut self, span: Span, text: impl Into<String>) {
         self.candidate.edits.push(Edit::Replace { span, text: text.into() });
+    }
+
+    /// Keeps other fixes of the same round from editing an expression that this one relies on.
+    pub fn claim(&mut self, code: Code, expr: ExprId) {
+        if let Ok(span) = code.editable(expr) {
+            self.replace(span, self.facts.model.sources.text(span));
+        }
     }
 
     /// Of two wraps of one span, the first is the outer.

@@ -2,13 +2,10 @@
 
 use super::Facts;
 use crate::tree::CrateId;
-use crate::types::{Head, Prim, Sight, Ty};
+use crate::types::{Head, Prim, Sight, Slot, Ty};
 
 const OWNERS: &[&str] =
     &["String", "Vec", "Box", "VecDeque", "BinaryHeap", "HashMap", "HashSet", "BTreeMap", "BTreeSet"];
-
-/// The types whose spare room some crate looks at.
-pub(super) type Rooms = Vec<(CrateId, Ty)>;
 
 impl Facts<'_> {
     /// The type and all that a clone copies with it, which leaves out whatever is shared.
@@ -44,28 +41,12 @@ impl Facts<'_> {
             _ => part.could_be(seen),
         };
         let shows_room = |part: &Ty| {
-            self.types.std_name(part).is_some_and(|name| OWNERS.contains(&name)) && self.room_is_seen(part, krate)
+            self.types.std_name(part).is_some_and(|name| OWNERS.contains(&name))
+                && self.room_observer(&part.clone().with_slot(Slot::default()), krate).is_some()
         };
         parts.iter().all(is_faithful)
             && self.is_inert(ty)
             && self.sighting(Sight::Address, krate, |seen| parts.iter().any(|part| holds(part, seen))).is_none()
             && !parts.iter().any(shows_room)
-    }
-
-    fn room_is_seen(&self, ty: &Ty, krate: CrateId) -> bool {
-        let seen = self.rooms.get_or_init(|| {
-            let calls = self.inferred.items().filter_map(|item| self.code(item)).flat_map(|code| {
-                let calls = code.exprs().filter_map(move |expr| code.body.method(expr));
-                calls
-                    .filter(|call| {
-                        matches!(&*call.name, "capacity" | "spare_capacity_mut" | "as_slices" | "as_mut_slices")
-                    })
-                    .map(move |call| (code.krate(), code.typed[call.receiver].peeled().clone()))
-            });
-            calls.collect()
-        });
-        // The receiver may be a pointer to the collection.
-        let may_be = |receiver: &Ty| receiver.any(&|part| part.could_be(ty));
-        seen.iter().any(|(owner, receiver)| self.model.are_linked(*owner, krate) && may_be(receiver))
     }
 }

@@ -89,6 +89,19 @@ impl Code<'_> {
         tail.map_or(expr, |tail| self.value_of(tail))
     }
 
+    /// The statements and the tail of a block.
+    pub fn contents(&self, block: ExprId) -> Vec<ExprId> {
+        self.body
+            .block(block)
+            .map(|block| block.statements.iter().copied().chain(block.tail).collect())
+            .unwrap_or_default()
+    }
+
+    /// Whether a `move` closure takes the variable at this use.
+    pub fn is_moved_into_closure(&self, used: ExprId, local: LocalId) -> bool {
+        self.repeaters(used, local).any(|it| matches!(&self.body[it], Expr::Closure(closure) if closure.is_move))
+    }
+
     /// The statement or tail expression that contains `expr`, and its block.
     pub fn statement_of(&self, expr: ExprId) -> Option<(ExprId, ExprId)> {
         let block = self.body.ancestors(expr).find(|&outer| self.body.block(outer).is_some())?;
@@ -107,6 +120,31 @@ impl Code<'_> {
             Expr::Opaque(words) => words.iter().any(|word| matches!(&**word, "await" | "select" | "join" | "try_join")),
             other => matches!(other, Expr::Await(_)),
         })
+    }
+
+    /// The jumps that may leave `region`. One that stays within a loop or a closure inside it does not count.
+    pub fn exits(&self, region: ExprId) -> impl Iterator<Item = ExprId> {
+        self.body.subtree(region).filter(move |&inner| {
+            let is_within = |test: fn(&Expr) -> bool| {
+                self.body.ancestors(inner).take_while(|&it| it <= region).any(|it| test(&self.body[it]))
+            };
+            match self.body[inner] {
+                Expr::Break { label: None, .. } => !is_within(|it| matches!(it, Expr::Loop { .. })),
+                Expr::Continue if self.text(inner) == "continue" => !is_within(|it| matches!(it, Expr::Loop { .. })),
+                Expr::Break { .. }
+                | Expr::Continue
+                | Expr::Return(_)
+                | Expr::Try(_)
+                | Expr::Await(_)
+                | Expr::Opaque(_) => !is_within(|it| matches!(it, Expr::Closure(_))),
+                _ => false,
+            }
+        })
+    }
+
+    /// The jumps that may end a loop with this body before its last turn.
+    pub fn early_ends(&self, body: ExprId) -> impl Iterator<Item = ExprId> {
+        self.exits(body).filter(|&exit| self.text(exit) != "continue")
     }
 
     /// Whether control may leave `region` other than by reaching its end or panicking.

@@ -61,6 +61,52 @@ impl Code<'_> {
         lenders
     }
 
+    /// The expression that a variable's first value is, or is taken out of.
+    pub fn origin(&self, local: LocalId) -> Option<ExprId> {
+        let binder = self.body[local].binder?;
+        match &self.body[binder] {
+            Expr::Declare(declaration) => declaration.value,
+            Expr::Let { value, .. } | Expr::Match { value, .. } => Some(*value),
+            Expr::Loop { head: LoopHead::For { over, .. }, .. } => Some(*over),
+            _ => self.body.method(self.body.parent(binder)?).map(|call| call.receiver).filter(|&it| it != binder),
+        }
+    }
+
+    /// Whether a borrow of `expr` that lasted through `region` would be breached there.
+    pub fn disturbs(&self, region: ExprId, expr: ExprId) -> bool {
+        let loans = self.lenders(expr).loans;
+        let mut breaches = loans.iter().flat_map(|loan| self.breaches(loan));
+        breaches.any(|at| self.body.contains(region, at) && !self.body.contains(expr, at))
+    }
+
+    /// Whether a borrow of `expr` would keep any part of `place` borrowed.
+    pub fn borrows_from(&self, expr: ExprId, place: &Place) -> bool {
+        self.lenders(expr).loans.iter().any(|loan| loan.place.overlaps(place))
+    }
+
+    /// The values within `expr` that are only borrowed, and so live to the end of the statement around it.
+    pub fn temporaries(&self, expr: ExprId) -> impl Iterator<Item = ExprId> {
+        self.body.subtree(expr).filter(move |&inner| {
+            let is_value = !matches!(
+                self.body[inner],
+                Expr::Local(_)
+                    | Expr::Closure(_)
+                    | Expr::Path(_)
+                    | Expr::Literal(_)
+                    | Expr::Field { .. }
+                    | Expr::Index { .. }
+                    | Expr::Deref(_)
+            );
+            let mut around = self.body.ancestors(inner).take_while(|&it| it <= expr);
+            is_value
+                && inner != expr
+                && !self.typed[inner].is_ref()
+                && (self.whole_place(inner) != inner
+                    || matches!(self.demand(inner), Demand::Shared | Demand::Unique | Demand::Unknown))
+                && !around.any(|it| matches!(self.body[it], Expr::Closure(_) | Expr::Statement(_) | Expr::Declare(_)))
+        })
+    }
+
     fn trace(&self, expr: ExprId, into: &mut Lenders) {
         let borrows = |it: ExprId| self.facts.may_borrow(&self.typed[it]);
         match &self.body[expr] {
@@ -99,17 +145,15 @@ impl Code<'_> {
             return;
         }
         into.locals.push(local);
-        let bound = self.body[local].binder.and_then(|binder| match &self.body[binder] {
-            Expr::Declare(declaration) => declaration.value,
-            Expr::Let { value, .. } | Expr::Match { value, .. } => Some(*value),
-            Expr::Loop { head: LoopHead::For { over, .. }, .. } => Some(*over),
-            _ => self.body.parent(binder).and_then(|call| self.body.method(call)).map(|call| call.receiver),
-        });
         let assigned = self.body[local].uses.iter().filter_map(|&it| match self.body[self.body.parent(it)?] {
             Expr::Assign { target, value } if target == it => Some(value),
             _ => None,
         });
-        bound.into_iter().chain(assigned).filter(|_| self.facts.may_borrow(ty)).for_each(|it| self.trace(it, into));
+        self.origin(local)
+            .into_iter()
+            .chain(assigned)
+            .filter(|_| self.facts.may_borrow(ty))
+            .for_each(|it| self.trace(it, into));
     }
 
     /// Extends `extent` over all that is done with a use of a place, and with whatever borrows from it.

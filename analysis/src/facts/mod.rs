@@ -1,5 +1,6 @@
 //! What is known about the whole workspace once its types are inferred. Rules read nothing else.
 
+mod buffers;
 mod callers;
 mod calls;
 mod code;
@@ -11,13 +12,16 @@ mod flow;
 mod instances;
 mod layout;
 mod loans;
+mod panics;
 mod properties;
+mod settled;
 mod sightings;
 mod unresolved;
 mod values;
 
 use std::sync::OnceLock;
 
+pub(crate) use self::buffers::Copied;
 pub(crate) use self::calls::{CallGraph, Frequency};
 pub(crate) use self::code::{Code, Demand, Place};
 use self::exports::Exports;
@@ -25,6 +29,7 @@ pub(crate) use self::families::{Families, Family, FamilyId};
 use self::instances::Instances;
 pub(crate) use self::layout::{Holders, WORD};
 pub(crate) use self::loans::Extent;
+pub(crate) use self::panics::Risk;
 use self::sightings::Sightings;
 pub(crate) use self::values::Stable;
 use crate::infer::{Typed, infer};
@@ -84,8 +89,9 @@ pub(crate) struct Facts<'a> {
     allocators: Vec<ItemId>,
     touched: Vec<unresolved::Touch>,
     callers: OnceLock<callers::CallersByFunction>,
-    rooms: OnceLock<copies::Rooms>,
     holders: OnceLock<Holders>,
+    room_observers: OnceLock<buffers::RoomObservers>,
+    outlives_panics: OnceLock<bool>,
     users: OnceLock<layout::Users>,
     impure: OnceLock<effects::Impure>,
 }
@@ -117,9 +123,10 @@ impl<'a> Facts<'a> {
             sightings,
             touched,
             callers: OnceLock::new(),
-            rooms: OnceLock::new(),
             allocators: types.all_impls(model.std_item("GlobalAlloc")).collect(),
             holders: OnceLock::new(),
+            room_observers: OnceLock::new(),
+            outlives_panics: OnceLock::new(),
             users: OnceLock::new(),
             impure: OnceLock::new(),
         };

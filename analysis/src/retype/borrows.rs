@@ -1,8 +1,8 @@
 //! Repairs borrows of two fields at once, which the compiler tells apart only through std's own `Box`.
 
-use super::moves::{Rebound, Stretch};
+use super::moves::Rebound;
 use super::{Pointers, What};
-use crate::edit::{Draft, Names, Step};
+use crate::edit::{Draft, Names, Step, Stretch};
 use crate::facts::{Code, Demand, Place};
 use crate::infer::Link;
 use crate::tree::{Expr, ExprId, LoopHead};

@@ -6,9 +6,11 @@ mod borrows;
 mod erase;
 mod growth;
 mod moves;
+mod refills;
 mod rename;
 
 pub(crate) use self::growth::fits_frame;
+pub(crate) use self::moves::moves_everything;
 pub(crate) use self::rename::Replacement;
 use crate::edit::{Draft, Step};
 use crate::facts::{Code, Facts, Family, Frequency};

@@ -1,8 +1,9 @@
 //! Repairs moves out of a box, which only std's own `Box` allows.
 
+use super::refills::Refills;
 use super::{Pointers, What};
 use crate::Blocker;
-use crate::edit::{Draft, Step};
+use crate::edit::{Draft, Step, Stretch};
 use crate::facts::{Code, Demand};
 use crate::infer::Link;
 use crate::tree::{Expr, ExprId, ItemId, LocalId, PatKind};
@@ -11,47 +12,6 @@ const INTO_INNER: &str = "alloctune::Box::into_inner(";
 
 /// The uses of boxed variables that now see the value itself.
 pub(super) type Rebound = Vec<(ItemId, ExprId)>;
-
-/// A stretch of code before which a `let` can go.
-#[derive(Clone, Copy)]
-pub(super) struct Stretch {
-    pub first: ExprId,
-    /// The last expression that the `let` reaches.
-    pub last: ExprId,
-    /// Whether `first` is a statement or the tail of a block, rather than the body of an arm or a closure.
-    pub is_in_block: bool,
-}
-
-impl Stretch {
-    /// The innermost stretch that starts with the statement of `from` and reaches `to`.
-    pub fn covering(code: Code, from: ExprId, to: ExprId) -> Option<Stretch> {
-        let common = code.common_ancestor(from, to);
-        [common].into_iter().chain(code.body.ancestors(common)).find_map(|outer| {
-            let first = code.child_towards(outer, from);
-            let is_body = match &code.body[outer] {
-                Expr::Block(_) if first != outer => return Some(Stretch { first, last: outer, is_in_block: true }),
-                Expr::Match { arms, .. } => arms.iter().any(|arm| arm.body == first),
-                other => matches!(other, Expr::Closure(_)),
-            };
-            (is_body && code.body.contains(first, to)).then_some(Stretch { first, last: first, is_in_block: false })
-        })
-    }
-
-    pub fn contains(&self, code: Code, expr: ExprId) -> bool {
-        code.body.node(self.first).first <= expr && expr <= self.last
-    }
-
-    pub fn declare(&self, draft: &mut Draft, code: Code, statement: &str) -> Step {
-        let span = code.editable_outer(self.first)?;
-        if self.is_in_block {
-            draft.insert_before(span, statement);
-        } else {
-            let indent = code.facts.model.sources.indent(span);
-            draft.wrap(span, format!("{{\n{indent}    {statement}\n{indent}    "), format!("\n{indent}}}"));
-        }
-        Ok(())
-    }
-}
 
 /// What the repairs in one family have done to its variables.
 #[derive(Default)]
@@ -109,31 +69,44 @@ impl Pointers<'_> {
         boxed: ExprId,
         progress: &mut Progress<'a>,
     ) -> Step {
+        let refills = Refills::after(code, boxed);
+        let dropped = refills.dropped_uses();
+        let reallocate = |draft: &mut Draft, progress: &mut Progress<'a>| {
+            progress.rebound.extend(dropped.iter().map(|&used| (code.owner, used)));
+            progress.touched.extend(dropped.first().and_then(|&used| code.body.local(used)).map(|local| (code, local)));
+            refills.reallocate(draft)
+        };
+        let unbox = |draft: &mut Draft, progress: &mut Progress<'a>| {
+            reallocate(draft, progress).and(unbox_in_place(draft, code, expr, boxed))
+        };
         let Some(place) = code.place(boxed).filter(|_| !moves_everything(code, expr)) else {
-            return unbox_in_place(draft, code, expr, boxed);
+            return unbox(draft, progress);
         };
         let root = code.body.subtree(boxed).next().unwrap_or(boxed);
-        let later = code.touches(&place, code.body.root()).filter(|&used| code.may_follow(root, used)).max();
+        let sees_old_value = |used: ExprId| code.may_follow(root, used) && !refills.precede(used);
+        let later = code.touches(&place, code.body.root()).filter(|&used| sees_old_value(used)).max();
         let stretch = later.filter(|_| root == boxed).and_then(|last| Stretch::covering(code, boxed, last));
+        let sees_value = |used: ExprId| is_looked_through(code, used) && !refills.precede(used);
         let stretch = stretch.filter(|stretch| {
-            code.body[place.root]
-                .uses
-                .iter()
-                .all(|&used| !stretch.contains(code, used) || is_looked_through(code, used))
+            let mut uses = code.body[place.root].uses.iter();
+            uses.all(|&used| !stretch.contains(code, used) || sees_value(used) || dropped.contains(&used))
         });
         // Unboxing drops what stays behind earlier than the box would have.
         let is_inert = self.facts.is_inert(code.typed[boxed].arg(0));
         let part = code.whole_place(boxed);
         match (later, stretch) {
             (None, _) if is_inert && code.repeaters(boxed, place.root).next().is_none() => {
-                return unbox_in_place(draft, code, expr, boxed);
+                return unbox(draft, progress);
             }
-            (_, Some(stretch)) if is_inert => rebind(draft, code, place.root, stretch, &mut progress.rebound)?,
+            (_, Some(stretch)) if is_inert => {
+                reallocate(draft, progress)?;
+                rebind(draft, code, place.root, stretch, &dropped, &mut progress.rebound)?;
+            }
             _ if code.std_type(part) == Some("Option") && code.is_moved_whole(part) => {
                 draft.wrap(code.editable_outer(part)?, "", ".take()");
                 progress.taken.push((code.owner, root));
             }
-            (None, _) if is_inert => return unbox_in_place(draft, code, expr, boxed),
+            (None, _) if is_inert => return unbox(draft, progress),
             _ if is_inert => {
                 return Err(Blocker::new("a part is moved out of a box that is then used again", code.span(expr)));
             }
@@ -157,10 +130,17 @@ fn is_looked_through(code: Code, used: ExprId) -> bool {
 }
 
 /// Shadows a boxed variable with its value, for a stretch in which it is only looked through.
-fn rebind(draft: &mut Draft, code: Code, local: LocalId, stretch: Stretch, rebound: &mut Rebound) -> Step {
+fn rebind(
+    draft: &mut Draft,
+    code: Code,
+    local: LocalId,
+    stretch: Stretch,
+    dropped: &[ExprId],
+    rebound: &mut Rebound,
+) -> Step {
     let name = &code.body[local].name;
-    let inside: Vec<ExprId> =
-        code.body[local].uses.iter().copied().filter(|&used| stretch.contains(code, used)).collect();
+    let uses = code.body[local].uses.iter().copied();
+    let inside: Vec<ExprId> = uses.filter(|used| stretch.contains(code, *used) && !dropped.contains(used)).collect();
     for deref in
         inside.iter().filter_map(|&used| code.body.parent(used)).filter(|&it| matches!(code.body[it], Expr::Deref(_)))
     {
@@ -172,7 +152,7 @@ fn rebind(draft: &mut Draft, code: Code, local: LocalId, stretch: Stretch, rebou
 }
 
 /// Whether the whole value leaves the box, at once or into one variable for each field.
-fn moves_everything(code: Code, expr: ExprId) -> bool {
+pub(crate) fn moves_everything(code: Code, expr: ExprId) -> bool {
     let binds_all = |pat| {
         let mut is_complete = true;
         code.body.walk_pat(pat, &mut |part| {

@@ -1,10 +1,15 @@
 //! The table of rules. Each rule's module comment is its manual page.
 
 mod boxed_field;
+mod capacity;
+mod loop_buffer;
 mod needless_clone;
+mod owned_key;
 mod pooled_box;
 mod repeated_lookup;
+mod reused_box;
 mod stack_object;
+mod temp_string;
 mod unique_rc;
 mod weakless_rc;
 
@@ -36,6 +41,8 @@ pub(crate) enum Finder {
     Pointers(fn(&Pointers) -> Option<Report>),
     /// At each expression and statement.
     Code(fn(Code, ExprId, &mut Names) -> Option<Report>),
+    /// The same, for a form that rests on run-time facts in a rule that otherwise does not.
+    Speculative(fn(Code, ExprId, &mut Names) -> Option<Report>),
 }
 
 macro_rules! rules {
@@ -76,9 +83,14 @@ rules! {
     UniqueRc "unique-rc" "unique_rc.rs" false unique_rc::FINDERS;
     WeaklessRc "weakless-rc" "weakless_rc.rs" false weakless_rc::FINDERS;
     StackObject "stack-object" "stack_object/mod.rs" false stack_object::FINDERS;
+    ReusedBox "reused-box" "reused_box/mod.rs" false reused_box::FINDERS;
     PooledBox "pooled-box" "pooled_box.rs" false pooled_box::FINDERS;
     RepeatedLookup "repeated-lookup" "repeated_lookup/mod.rs" false repeated_lookup::FINDERS;
+    OwnedKey "owned-key" "owned_key/mod.rs" false owned_key::FINDERS;
+    TempString "temp-string" "temp_string/mod.rs" false temp_string::FINDERS;
     NeedlessClone "needless-clone" "needless_clone/mod.rs" false needless_clone::FINDERS;
+    LoopBuffer "loop-buffer" "loop_buffer/mod.rs" false loop_buffer::FINDERS;
+    Capacity "capacity" "capacity/mod.rs" false capacity::FINDERS;
 }
 
 impl Rule {

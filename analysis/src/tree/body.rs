@@ -223,6 +223,8 @@ pub(crate) struct Hole {
     pub value: ExprId,
     /// The formatting trait that it calls.
     pub style: &'static str,
+    /// Whether it asks for `Display` with no width, precision or flag.
+    pub is_plain: bool,
 }
 
 #[derive(Debug)]

@@ -22,6 +22,8 @@ pub struct Fixture {
     pub text: String,
     pub files: BTreeMap<PathBuf, String>,
     pub rules: Vec<Rule>,
+    /// The rule under test, whose speculative forms run too.
+    pub named: Option<Rule>,
 }
 
 impl Files for Fixture {
@@ -41,7 +43,7 @@ impl Fixture {
     /// With every rule on that is not speculative.
     pub fn new(text: &str) -> Fixture {
         let rules = Rule::ALL.iter().copied().filter(|rule| !rule.is_speculative()).collect();
-        let mut fixture = Fixture { text: text.to_owned(), files: BTreeMap::new(), rules };
+        let mut fixture = Fixture { text: text.to_owned(), files: BTreeMap::new(), rules, named: None };
         let mut parts = text.split("\n//- ");
         fixture.files.insert(fixture.main_path(), parts.next().unwrap().to_owned());
         for (path, text) in parts.map(|part| part.split_once('\n').unwrap()) {
@@ -62,7 +64,8 @@ impl Fixture {
         paths.sort();
         let load = |path: PathBuf| {
             let mut fixture = Fixture::new(&std::fs::read_to_string(&path).unwrap());
-            fixture.rules.extend(Rule::named(path.parent().unwrap().file_name().unwrap().to_str().unwrap()));
+            fixture.named = Rule::named(path.parent().unwrap().file_name().unwrap().to_str().unwrap());
+            fixture.rules.extend(fixture.named);
             (path, fixture)
         };
         paths.into_iter().map(load).collect()
@@ -102,7 +105,11 @@ impl Fixture {
     }
 
     pub fn analyze(&self) -> Result<Analysis, Error> {
-        let options = Options { rules: self.rules.clone(), closed_world: self.directive("closed-world").is_some() };
+        let options = Options {
+            rules: self.rules.clone(),
+            speculative_forms: self.named.into_iter().collect(),
+            closed_world: self.directive("closed-world").is_some(),
+        };
         analyze(&self.workspace(), self, &options)
     }
 

@@ -97,7 +97,8 @@ impl<'a> Attribution<'a> {
     /// Whether the finding needs no run-time facts, or the profile has them.
     pub fn supports(&self, finding: usize) -> bool {
         let rule = self.findings[finding].rule;
-        !rule.is_speculative() || self.is_hot(finding) && (rule.name() != "short-vec" || self.is_short(finding))
+        !self.findings[finding].is_speculative
+            || self.is_hot(finding) && (rule.name() != "short-vec" || self.is_short(finding))
     }
 
     fn is_hot(&self, finding: usize) -> bool {
@@ -187,6 +188,7 @@ mod tests {
         let (rule, package) = (Rule::BoxedField, PackageId(0));
         analysis.findings.push(Finding {
             rule,
+            is_speculative: false,
             id,
             package,
             message,

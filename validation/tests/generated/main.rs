@@ -41,6 +41,7 @@ fn find(workspace: &Workspace, files: &dyn Files) -> Result<Analysis, alloctune_
         };
         Some(Finding {
             rule: Rule::named("boxed-field")?,
+            is_speculative: false,
             id: name.into(),
             package,
             message: String::new(),

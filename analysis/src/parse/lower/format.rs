@@ -33,6 +33,7 @@ struct Placeholder<'t> {
     /// A name, a position, or nothing for the next position.
     argument: &'t str,
     style: &'static str,
+    is_plain: bool,
 }
 
 fn placeholders(mut template: &str) -> Vec<Placeholder<'_>> {
@@ -51,16 +52,18 @@ fn placeholders(mut template: &str) -> Vec<Placeholder<'_>> {
         let counts = spec.split_inclusive('$').filter_map(|part| part.strip_suffix('$'));
         let counts = counts.filter_map(|part| part.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next());
         let counts = counts.map(|count| if count.len() > 1 { count.trim_start_matches('0') } else { count });
-        found.extend(
-            counts.chain(spec.contains(".*").then_some("")).map(|argument| Placeholder { argument, style: "Display" }),
-        );
+        found.extend(counts.chain(spec.contains(".*").then_some("")).map(|argument| Placeholder {
+            argument,
+            style: "Display",
+            is_plain: false,
+        }));
         let style = match spec.trim_end().chars().last() {
             Some('?') => "Debug",
             Some('p') => "Pointer",
             Some('x' | 'X' | 'o' | 'b' | 'e' | 'E') => "LowerHex",
             _ => "Display",
         };
-        found.push(Placeholder { argument: argument.trim(), style });
+        found.push(Placeholder { argument: argument.trim(), style, is_plain: spec.is_empty() });
     }
     found
 }
@@ -93,7 +96,7 @@ impl Lowerer<'_> {
                 self.holes(&template.text, template.mark, values.get(1..).unwrap_or_default(), at)
             }
             // A computed template could show its arguments in any style.
-            _ => values.iter().map(|&(_, value)| Hole { value, style: "Pointer" }).collect(),
+            _ => values.iter().map(|&(_, value)| Hole { value, style: "Pointer", is_plain: false }).collect(),
         };
         Some(Expr::Format(Box::new(Format { name: name.clone(), leading, holes, scope: self.scope })))
     }
@@ -102,7 +105,7 @@ impl Lowerer<'_> {
         let at = Location { origin: Origin::Assembled, ..at };
         let mut positions = 0..;
         let mut holes = Vec::new();
-        for Placeholder { argument, style } in placeholders(template) {
+        for Placeholder { argument, style, is_plain } in placeholders(template) {
             let position = if argument.is_empty() { positions.next() } else { argument.parse().ok() };
             let given = match position {
                 Some(position) => values.get(position),
@@ -113,7 +116,7 @@ impl Lowerer<'_> {
                 let captured = self.find_local(argument, mark).map_or_else(constant, Expr::Local);
                 self.add_expr(captured, self.next_expr(), at)
             });
-            holes.push(Hole { value, style });
+            holes.push(Hole { value, style, is_plain });
         }
         holes
     }

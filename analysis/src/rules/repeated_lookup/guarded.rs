@@ -1,6 +1,6 @@
 //! A test for a key, followed by a read of its value, becomes `if let` or `let .. else`.
 
-use super::lookup::{Kind, Lookup, contents, with_following};
+use super::lookup::{Kind, Lookup, with_following};
 use crate::Candidate;
 use crate::edit::{Names, Step};
 use crate::facts::{Code, Frequency};
@@ -29,8 +29,8 @@ fn guard<'a>(code: Code<'a>, expr: ExprId) -> Option<Guard<'a>> {
     let Expr::If { condition, then, otherwise } = code.body[expr] else { return None };
     let (test, is_present) = Lookup::test(code, condition).filter(|(test, _)| !test.is_set())?;
     let (shape, statements) = match otherwise {
-        _ if is_present => (Shape::IfLet, contents(code, then)),
-        Some(otherwise) => (Shape::Swapped { then, otherwise }, contents(code, otherwise)),
+        _ if is_present => (Shape::IfLet, code.contents(then)),
+        Some(otherwise) => (Shape::Swapped { then, otherwise }, code.contents(otherwise)),
         None if code.typed[then].head == Head::Never && code.allows_rust(65) => {
             with_following(code, expr).map(|(statement, later)| (Shape::LetElse { statement, then }, later))?
         }

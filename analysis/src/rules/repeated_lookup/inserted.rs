@@ -1,6 +1,6 @@
 //! `if !map.contains_key(&key) { map.insert(key, value); }`, and the lookups that follow it, become one `entry`.
 
-use super::lookup::{Lookup, contents, with_following};
+use super::lookup::{Lookup, with_following};
 use crate::Candidate;
 use crate::edit::{Draft, Names, Step};
 use crate::facts::{Code, Demand, Frequency};
@@ -19,7 +19,7 @@ struct Insertion {
 
 fn insertion(test: &Lookup, branch: ExprId) -> Option<Insertion> {
     let code = test.code;
-    let statement = contents(code, branch).into_iter().find(|&it| code.touches(&test.place, it).next().is_some())?;
+    let statement = code.contents(branch).into_iter().find(|&it| code.touches(&test.place, it).next().is_some())?;
     let Expr::Statement(call) = code.body[statement] else { return None };
     let insert = code
         .std_method(call, &["insert"])
@@ -27,7 +27,7 @@ fn insertion(test: &Lookup, branch: ExprId) -> Option<Insertion> {
     let key = *insert.args.first()?;
     let is_same_key =
         code.stable(key)?.is_same(&test.key_value) && !code.is_gated_within(code.span(call), code.span(test.expr));
-    let before = contents(code, branch).into_iter().filter(|&it| it < statement).chain(insert.args.get(1).copied());
+    let before = code.contents(branch).into_iter().filter(|&it| it < statement).chain(insert.args.get(1).copied());
     // `entry` makes room at once, so the insertion must be sure to follow.
     let is_undisturbed = |part: ExprId| {
         !code.may_exit(part)
@@ -50,7 +50,7 @@ pub(super) fn test_then_insert(code: Code, expr: ExprId, names: &mut Names) -> O
     let key = code.stable(insertion.key)?;
     // A key that was only moved when it was missing is now dropped when it is not.
     let drops_quietly = code.facts.is_inert(&code.typed[insertion.key]);
-    let following = with_following(code, expr).filter(|_| otherwise.is_none() && contents(code, then).len() == 1);
+    let following = with_following(code, expr).filter(|_| otherwise.is_none() && code.contents(then).len() == 1);
     let fix = match (insertion.value, following) {
         _ if !drops_quietly => return None,
         (None, _) if key.allocates => return None,
@@ -90,13 +90,13 @@ fn insert_and_test(test: &Lookup, condition: ExprId, insertion: &Insertion) -> O
         code.std_type(test.map) == Some("BTreeSet") || code.facts.types.std_name(set.arg(1)) == Some("RandomState");
     let is_measured =
         code.facts.sighting_of_known(Sight::Size, code.krate(), |seen| seen.could_be(set.arg(0))).is_some();
-    if !has_no_order || is_measured || contents(code, insertion.branch).first() != Some(&insertion.statement) {
+    if !has_no_order || is_measured || code.contents(insertion.branch).first() != Some(&insertion.statement) {
         return None;
     }
     let mut draft = test.draft("test what `insert` returns");
     let edit = |draft: &mut Draft| {
         match code.body.parent(condition).and_then(|test| with_following(code, test)).filter(|_| {
-            contents(code, insertion.branch).len() == 1
+            code.contents(insertion.branch).len() == 1
                 && matches!(
                     code.body.parent(condition).map(|it| &code.body[it]),
                     Some(Expr::If { otherwise: None, .. })

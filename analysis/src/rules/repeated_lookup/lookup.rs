@@ -224,14 +224,9 @@ impl<'a> Lookup<'a> {
     }
 }
 
-/// The statements and the tail of a block.
-pub(super) fn contents(code: Code, block: ExprId) -> Vec<ExprId> {
-    code.body.block(block).map(|block| block.statements.iter().copied().chain(block.tail).collect()).unwrap_or_default()
-}
-
 /// The statement that consists of `expr` alone, and those after it in its block.
 pub(super) fn with_following(code: Code, expr: ExprId) -> Option<(ExprId, Vec<ExprId>)> {
     let (statement, block) = code.statement_of(expr)?;
     let is_alone = statement == expr || matches!(code.body[statement], Expr::Statement(inner) if inner == expr);
-    is_alone.then(|| (statement, contents(code, block).into_iter().filter(|&later| later > statement).collect()))
+    is_alone.then(|| (statement, code.contents(block).into_iter().filter(|&later| later > statement).collect()))
 }

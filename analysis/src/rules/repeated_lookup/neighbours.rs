@@ -1,6 +1,6 @@
 //! Lookups of one key in neighbouring statements share one result.
 
-use super::lookup::{Kind, Lookup, contents};
+use super::lookup::{Kind, Lookup};
 use crate::Candidate;
 use crate::edit::{Names, Step};
 use crate::facts::{Code, Frequency};
@@ -34,7 +34,7 @@ fn runs_first(code: Code, expr: ExprId, statement: ExprId) -> bool {
 /// The lookups from `first` on that can share its result.
 fn run_from<'a>(first: &Lookup<'a>, statement: ExprId, block: ExprId) -> Vec<Lookup<'a>> {
     let code = first.code;
-    let statements: Vec<ExprId> = contents(code, block).into_iter().filter(|&it| it >= statement).collect();
+    let statements: Vec<ExprId> = code.contents(block).into_iter().filter(|&it| it >= statement).collect();
     if !first.key_value.is_invariant(code, statement) || code.is_declared_within(first.place.root, statement) {
         return Vec::new();
     }
@@ -58,8 +58,7 @@ fn is_covered(lookup: &Lookup, statement: ExprId, block: ExprId) -> bool {
     let is_near = |other: &Lookup| {
         code.statement_of(other.expr).is_some_and(|(at, around)| match other.kind {
             Kind::Test => {
-                code.body.contains(at, statement)
-                    || contents(code, block).windows(2).any(|pair| pair == [at, statement])
+                code.body.contains(at, statement) || code.contents(block).windows(2).any(|pair| pair == [at, statement])
             }
             _ => {
                 code.body.contains(around, statement)

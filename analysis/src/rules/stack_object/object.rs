@@ -148,10 +148,7 @@ fn on_stack(
     }) {
         return Err(Blocker::new("a destructor would run in another order", span));
     }
-    let is_consumed = |&used: &ExprId| {
-        code.demand(used) == Demand::Move
-            || code.repeaters(used, local).any(|it| matches!(&code.body[it], Expr::Closure(closure) if closure.is_move))
-    };
+    let is_consumed = |&used: &ExprId| code.demand(used) == Demand::Move || code.is_moved_into_closure(used, local);
     if let Some(used) = variable
         .uses
         .iter()

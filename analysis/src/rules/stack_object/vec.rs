@@ -117,8 +117,7 @@ pub(super) fn bounded_vec(code: Code, statement: ExprId, _: &mut Names) -> Optio
     let (start, mut capacity) = start(code, value)?;
     let mut is_fixed = matches!(start, Start::Literal);
     for &used in &code.body[local].uses {
-        let is_moved_away =
-            code.repeaters(used, local).any(|it| matches!(&code.body[it], Expr::Closure(closure) if closure.is_move));
+        let is_moved_away = code.is_moved_into_closure(used, local);
         if let Effect::Resizes(more) = effect(code, used).filter(|_| !is_moved_away)? {
             capacity =
                 capacity.checked_add(if more > 0 { more.checked_mul(code.most_runs(used, local)?)? } else { 0 })?;

@@ -1,0 +1,204 @@
+//! How strings and vectors are made and lent, and who can see their spare room.
+
+use super::{Code, Facts};
+use crate::Span;
+use crate::infer::Answer;
+use crate::tree::{CrateId, Expr, ExprId, Hole, Literal};
+use crate::types::{Head, Prim, Role, Ty, UseKind};
+
+/// The functions through which a program can tell how much room a buffer has, or rely on that room.
+const ROOM_OBSERVERS: &[&str] =
+    &["capacity", "spare_capacity_mut", "set_len", "as_slices", "as_mut_slices", "as_mut_ptr", "as_ptr", "as_mut_vec"];
+
+/// Each call of one of those: the crate that makes it, and the buffer's type.
+pub(super) struct RoomObservers(Vec<(CrateId, Ty, Span)>);
+
+/// An expression that makes an empty collection.
+#[derive(Clone, Copy)]
+pub(crate) struct Empty {
+    /// The argument of `with_capacity`.
+    pub capacity: Option<ExprId>,
+}
+
+/// An expression that allocates a faithful copy of a value that could be lent instead.
+#[derive(Clone, Copy)]
+pub(crate) struct Copied<'a> {
+    pub source: ExprId,
+    /// What lies behind the source's pointers: text, a sequence, or the type of the copy.
+    pub original: &'a Ty,
+    /// How many pointers that is.
+    pub derefs: usize,
+    /// Whether the last of them is a shared reference.
+    pub is_shared: bool,
+}
+
+impl Facts<'_> {
+    pub fn is_text(&self, ty: &Ty) -> bool {
+        ty.head == Head::Prim(Prim::Str) || self.types.std_name(ty) == Some("String")
+    }
+
+    pub fn is_sequence(&self, ty: &Ty) -> bool {
+        matches!(ty.head, Head::Slice | Head::Array(_)) || self.types.std_name(ty) == Some("Vec")
+    }
+
+    fn find_room_observers(&self) -> RoomObservers {
+        let mut found = Vec::new();
+        for code in self.inferred.items().filter_map(|item| self.code(item)) {
+            for expr in code.exprs() {
+                let ty = match &code.body[expr] {
+                    Expr::Method(call) if ROOM_OBSERVERS.contains(&&*call.name) => match code.callee(expr) {
+                        Some(callee) if !callee.is_std() => continue,
+                        // A pointer into a slice, or out of anything else, reaches no spare room.
+                        _ if call.name.ends_with("ptr") && code.std_call(expr).is_none_or(|it| it.0 != "Vec") => {
+                            continue;
+                        }
+                        _ => Some(code.typed[call.receiver].peeled()).filter(|ty| self.is_buffer(ty)),
+                    },
+                    Expr::Path(path)
+                        if path.segments.len() > 1
+                            && path.segments.last().is_some_and(|it| ROOM_OBSERVERS[..3].contains(&&*it.name))
+                            && code.callee(expr).is_none_or(|it| it.is_std()) =>
+                    {
+                        None
+                    }
+                    _ => continue,
+                };
+                found.push((code.krate(), ty.cloned().unwrap_or_default(), code.span(expr)));
+            }
+            let words = self.inferred.done[code.owner].unresolved.iter().filter(|it| it.role == Role::Word);
+            let hidden = words.filter(|it| ROOM_OBSERVERS[..3].contains(&&*it.name));
+            found.extend(hidden.map(|it| (code.krate(), Ty::UNKNOWN, it.span)));
+        }
+        RoomObservers(found)
+    }
+
+    fn is_buffer(&self, ty: &Ty) -> bool {
+        matches!(self.types.std_name(ty), Some("Vec" | "String" | "VecDeque" | "BinaryHeap" | "HashMap" | "HashSet"))
+    }
+
+    /// Where code that is linked with `krate` may look at the capacity of this buffer, or rely on it.
+    pub fn room_observer(&self, buffer: &Ty, krate: CrateId) -> Option<Span> {
+        let observers = &self.room_observers.get_or_init(|| self.find_room_observers()).0;
+        let mut linked = observers.iter().filter(|(owner, ..)| self.model.are_linked(*owner, krate)).peekable();
+        linked.peek()?;
+        let Some(family) = self.families.of(buffer) else {
+            return linked.find(|(_, seen, _)| seen.could_be(buffer)).map(|&(.., span)| span);
+        };
+        // These hand the allocation on to a buffer of another family, and maybe of another type.
+        let is_converted = family.uses.iter().any(|(_, used)| match used.kind {
+            UseKind::Call(it) => {
+                matches!(&*self.model[it].name, "into_bytes" | "from_utf8" | "into_iter" | "into" | "from")
+            }
+            UseKind::Trait(it) => matches!(&*self.model[it].name, "From" | "Into"),
+            _ => false,
+        });
+        let may_see = |seen: &Ty| {
+            seen.head == Head::Unknown
+                || is_converted
+                || self.families.is_member(seen, family.id)
+                || (family.fixed.is_some() && seen.could_be(buffer))
+        };
+        linked.find(|(_, seen, _)| may_see(seen)).map(|&(.., span)| span)
+    }
+}
+
+impl<'a> Code<'a> {
+    /// `Vec::new()`, `vec![]`, `String::with_capacity(n)`, `"".to_owned()` and the like.
+    pub fn empty_buffer(&self, expr: ExprId) -> Option<Empty> {
+        let is_empty_text =
+            |it: ExprId| matches!(self.body[it], Expr::Literal(Literal::Str)) && self.text(it) == "\"\"";
+        let capacity = match (&self.body[expr], self.std_call(expr)) {
+            _ if !self.facts.is_buffer(&self.typed[expr]) => return None,
+            (Expr::Vec(inner), _) if matches!(&self.body[*inner], Expr::Array(all) if all.is_empty()) => None,
+            (Expr::Call { .. }, Some((_, "new" | "default"))) => None,
+            (Expr::Call { args, .. }, Some((_, "with_capacity"))) => Some(*args.first()?),
+            _ if self.copied(expr).is_some_and(|copy| is_empty_text(copy.source)) => None,
+            _ => return None,
+        };
+        Some(Empty { capacity })
+    }
+
+    /// `x.to_string()`, `x.to_vec()`, `x.clone()`, `String::from(x)`, `format!("{x}")` and the like.
+    pub fn copied(&self, expr: ExprId) -> Option<Copied<'a>> {
+        let (facts, copy) = (self.facts, &self.typed[expr]);
+        let (source, name) = match &self.body[expr] {
+            Expr::Method(call) if call.args.is_empty() => (call.receiver, self.std_call(expr)?.1),
+            Expr::Call { args, .. } if args.len() == 1 => (args[0], self.std_call(expr)?.1),
+            Expr::Format(format) if format.name == "format" => match format.holes[..] {
+                [Hole { value, is_plain: true, .. }] if self.template(expr).is_some_and(is_one_hole) => {
+                    (value, "to_string")
+                }
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let is_conversion = matches!(name, "from" | "into") && self.typed[source].head == Head::Ref;
+        if !is_conversion && !matches!(name, "to_string" | "to_owned" | "to_vec" | "clone") {
+            return None;
+        }
+        let is_pointer = |ty: &Ty| matches!(facts.types.std_name(ty), Some("Box" | "Rc" | "Arc"));
+        let content = if is_conversion && is_pointer(copy) { copy.arg(0) } else { copy };
+        let is_original = |ty: &Ty| match content {
+            _ if facts.is_text(content) => facts.is_text(ty),
+            _ if facts.is_sequence(content) => facts.is_sequence(ty),
+            _ => !is_conversion && ty.head == content.head && !content.is_ref(),
+        };
+        let mut copied = Copied { source, original: &self.typed[source], derefs: 0, is_shared: false };
+        while !is_original(copied.original) {
+            let outer = copied.original;
+            let forwards = matches!(facts.types.std_name(outer), Some("Cow" | "Ref" | "RefMut" | "MutexGuard"));
+            (outer.is_ref() || is_pointer(outer) || forwards).then_some(())?;
+            copied = Copied {
+                source,
+                original: outer.arg(0),
+                derefs: copied.derefs + 1,
+                is_shared: outer.head == Head::Ref,
+            };
+        }
+        let allocates = || {
+            let owns_heap = |part: &Ty| matches!(facts.types.std_name(part), Some("String" | "Vec" | "Box"));
+            self.is_copy(copy) == Answer::No && (is_conversion || facts.inline_parts(copy).iter().any(owns_heap))
+        };
+        let is_faithful = || facts.is_plain(content, &["Clone"]) && facts.is_frozen(content);
+        (facts.is_text(content) || allocates() && is_faithful()).then_some(copied)
+    }
+
+    /// The value that `&x`, `&*x`, `&x[..]`, `x.as_str()` or `x.as_slice()` lends, and whether that is as a slice.
+    pub fn lent(&self, expr: ExprId) -> Option<(ExprId, bool)> {
+        match self.body[expr] {
+            Expr::Borrow { of, mutable: false } => Some(match self.body[of] {
+                Expr::Deref(inner) if self.facts.is_buffer(&self.typed[inner]) => (inner, true),
+                Expr::Index { base, index } if self.text(index) == ".." => (base, true),
+                _ => (of, false),
+            }),
+            _ => self.std_method(expr, &["as_str", "as_slice"]).map(|call| (call.receiver, true)),
+        }
+    }
+
+    /// What `format!` or `to_string` shows.
+    pub fn shown(&self, expr: ExprId) -> Option<Vec<Hole>> {
+        match &self.body[expr] {
+            Expr::Format(format) if format.name == "format" => self.template(expr).map(|_| format.holes.clone()),
+            _ => self
+                .std_method(expr, &["to_string"])
+                .map(|call| vec![Hole { value: call.receiver, style: "Display", is_plain: true }]),
+        }
+    }
+
+    /// The template of a formatting macro, quotes and all, if it is a literal that stands in the call.
+    pub fn template(&self, expr: ExprId) -> Option<&'a str> {
+        self.template_literal(expr).map(|literal| self.text(literal))
+    }
+
+    pub fn template_literal(&self, expr: ExprId) -> Option<ExprId> {
+        let Expr::Format(format) = &self.body[expr] else { return None };
+        let first = self.body.children(expr).filter(|it| !format.leading.contains(it)).last()?;
+        (matches!(self.body[first], Expr::Literal(Literal::Str)) && self.span(expr).contains(self.span(first)))
+            .then_some(first)
+    }
+}
+
+fn is_one_hole(template: &str) -> bool {
+    let inside = template.strip_prefix("\"{").and_then(|rest| rest.strip_suffix("}\""));
+    inside.is_some_and(|name| name.chars().all(|c| c.is_alphanumeric() || c == '_'))
+}
