@@ -23,17 +23,28 @@ impl Facts<'_> {
         is_owner(ty) || self.cloned_parts(ty).iter().any(is_owner)
     }
 
-    /// Whether the original can stand in for its clone: making and dropping the clone has no effect, neither changes
-    /// behind a shared reference, and no code linked with `krate` looks at where they lie or how much room they have.
+    /// Whether the original can stand in for its clone, for all that code linked with `krate` can tell.
     pub fn clone_is_alike(&self, ty: &Ty, krate: CrateId) -> bool {
-        let parts = self.cloned_parts(ty);
-        let is_faithful = |part: &Ty| match (part.head, self.types.std_name(part)) {
-            (Head::Adt(_), Some(name)) => !name.contains("Cell"),
-            (Head::Adt(_), None) => {
-                self.derives(part, "Clone") && self.types.inherent_members(part.head, &"clone".into()).is_empty()
+        self.clone_is_quiet(ty) && self.is_inert(ty) && !self.storage_is_seen(ty, krate)
+    }
+
+    /// Whether a clone equals its original for as long as that is borrowed, and is made and dropped without an effect.
+    pub fn clone_is_quiet(&self, ty: &Ty) -> bool {
+        self.cloned_parts(ty).iter().all(|part| match (part.head, self.types.std_name(part)) {
+            (_, Some("Rc" | "Arc")) => !self.owners_are_counted(part.arg(0)),
+            (_, Some(name)) => !name.contains("Cell") && self.derives(part, "Inert"),
+            (Head::Adt(adt), None) => {
+                self.derives(part, "Clone")
+                    && self.types.inherent_members(part.head, &"clone".into()).is_empty()
+                    && self.has_no_drop(adt, part)
             }
-            (head, _) => !matches!(head, Head::Dyn(_) | Head::Ptr),
-        };
+            (head, _) => !matches!(head, Head::Dyn(_) | Head::Ptr | Head::Unknown | Head::Closure | Head::Opaque(_)),
+        })
+    }
+
+    /// Whether code linked with `krate` may look at where a clone's own parts lie, or how much room they have.
+    pub fn storage_is_seen(&self, ty: &Ty, krate: CrateId) -> bool {
+        let parts = self.cloned_parts(ty);
         let holds = |part: &Ty, seen: &Ty| match (seen.head, self.types.std_name(part)) {
             (Head::Slice, Some("String")) => seen.arg(0).could_be(&Prim::U8.into()),
             (Head::Prim(Prim::Str | Prim::Int(_)), Some("String")) => true,
@@ -44,9 +55,7 @@ impl Facts<'_> {
             self.types.std_name(part).is_some_and(|name| OWNERS.contains(&name))
                 && self.room_observer(&part.clone().with_slot(Slot::default()), krate).is_some()
         };
-        parts.iter().all(is_faithful)
-            && self.is_inert(ty)
-            && self.sighting(Sight::Address, krate, |seen| parts.iter().any(|part| holds(part, seen))).is_none()
-            && !parts.iter().any(shows_room)
+        self.sighting(Sight::Address, krate, |seen| parts.iter().any(|part| holds(part, seen))).is_some()
+            || parts.iter().any(shows_room)
     }
 }

@@ -32,7 +32,8 @@ pub(crate) struct Lenders {
 #[derive(Clone, Default)]
 pub(crate) struct Extent {
     pub ends: Vec<ExprId>,
-    holders: Vec<LocalId>,
+    /// The variables that may hold it.
+    pub holders: Vec<LocalId>,
 }
 
 impl Facts<'_> {

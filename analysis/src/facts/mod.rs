@@ -3,6 +3,7 @@
 mod buffers;
 mod callers;
 mod calls;
+mod cells;
 mod code;
 mod copies;
 mod effects;

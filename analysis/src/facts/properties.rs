@@ -61,15 +61,16 @@ impl Facts<'_> {
         })
     }
 
+    pub(super) fn has_no_drop(&self, adt: ItemId, ty: &Ty) -> bool {
+        !self.implements_by_hand(ty, "Drop")
+            && !self.may_have_unseen_impls(adt)
+            && self.model[adt].attributes.derives.iter().all(|derive| !derive.contains("Drop"))
+    }
+
     /// Whether dropping a value does nothing that the program can notice, so that it may happen at another time.
     pub fn is_inert(&self, ty: &Ty) -> bool {
         self.reachable_parts(ty, false).iter().all(|part| match part.head {
-            Head::Adt(adt) if !adt.is_std() => {
-                let is_known_derive = |name: &str| !name.contains("Drop");
-                !self.implements_by_hand(part, "Drop")
-                    && !self.may_have_unseen_impls(adt)
-                    && self.model[adt].attributes.derives.iter().all(|it| is_known_derive(it))
-            }
+            Head::Adt(adt) if !adt.is_std() => self.has_no_drop(adt, part),
             Head::Adt(_) if matches!(self.types.std_name(part), Some("Rc" | "Arc")) => {
                 !self.owners_are_counted(part.arg(0))
             }

@@ -69,11 +69,17 @@ impl<'a> Copied<'a> {
     pub fn is_only_a_cost(&self) -> bool {
         !self.code.is_in_unsafe(self.expr) && is_only_a_cost(self.code, self.ty())
     }
+}
 
-    /// The source, for a message.
-    pub fn subject(&self) -> String {
-        let text = self.code.text(self.source);
-        if text.len() > 40 || text.contains('\n') { self.code.facts.types.display(self.ty()) } else { text.to_owned() }
+impl Code<'_> {
+    /// The text of an expression or, if that is long, its type.
+    pub(super) fn brief(&self, expr: ExprId) -> String {
+        let text = self.text(expr);
+        if text.len() > 40 || text.contains('\n') {
+            self.facts.types.display(&self.typed[expr])
+        } else {
+            text.to_owned()
+        }
     }
 }
 

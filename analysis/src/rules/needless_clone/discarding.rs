@@ -138,6 +138,15 @@ fn is_dropped(code: Code, call: ExprId) -> bool {
     })
 }
 
+/// Takes a `let _ =` off a call.
+fn as_statement(code: Code, call: ExprId) -> Option<Patch> {
+    let (mut patch, statement) = (Patch::default(), code.body.parent(call)?);
+    if matches!(code.body[statement], Expr::Declare(_)) {
+        patch.replace(code, code.editable(statement).ok()?.head().to(code.editable_outer(call).ok()?.head()), "")?;
+    }
+    Some(patch)
+}
+
 pub(super) fn dropped_result(code: Code, expr: ExprId, _: &mut Names) -> Option<Report> {
     let callee = Callee::at_root(code, expr)?;
     let (written, output) = (callee.function.result.as_ref()?, &code.facts.types.signatures[code.owner].output);
@@ -154,15 +163,13 @@ pub(super) fn dropped_result(code: Code, expr: ExprId, _: &mut Names) -> Option<
     let header = code.facts.model.sources.text(callee.item.name_span.head().to(written.at.span.head()));
     let start = callee.item.name_span.start + header.trim_end().strip_suffix("->")?.trim_end().len() as u32;
     silence.patch.replace(code, Span { start, ..written.at.span }, "")?;
-    let patch = if callee.may_change() && calls.len() == callee.calls().count() {
-        // A function that only the result called would become dead code.
-        let mut removed = silence.removed.iter().flat_map(|&it| code.body.subtree(it));
-        (!removed.any(|it| Callee::of_call(code, it).is_some())).then_some(silence.patch)?
-    } else {
-        let mut patch = callee.twin(silence.patch, &ROLE)?;
-        calls.iter().try_for_each(|&(caller, call)| callee.redirect(&mut patch, caller, call, &ROLE))?;
-        patch
-    };
+    // A function that only the result called would become dead code.
+    let mut removed = silence.removed.iter().flat_map(|&it| code.body.subtree(it));
+    if callee.is_only_called_by(&calls) && removed.any(|it| Callee::of_call(code, it).is_some()) {
+        return None;
+    }
+    let edits = calls.iter().map(|&(caller, call)| as_statement(caller, call)).collect::<Option<Vec<Patch>>>()?;
+    let patch = callee.change_for(&calls, edits, silence.patch, &ROLE)?;
     let message = format!("`{}` clones a result that its callers drop", callee.item.name);
     callee.report(&ROLE, message, &calls, patch, "make no result")
 }

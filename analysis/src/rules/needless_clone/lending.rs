@@ -1,9 +1,10 @@
 //! A getter whose result is only inspected lends it.
 
-use super::copied::{Copied, is_only_a_cost};
+use super::copied::{Copied, Kind, is_only_a_cost};
 use super::patch::Patch;
 use super::reading::{Form, Reading};
 use super::twin::{Callee, Role};
+use super::viewing::owning_call;
 use crate::Span;
 use crate::edit::Names;
 use crate::facts::Code;
@@ -58,9 +59,23 @@ impl<'a> Getter<'a> {
             TypeKind::Path(path) => (Form::Inside, path.segments.last()?.args.first()?),
             _ => return None,
         };
+        let is_widened = |&result: &ExprId| Copied::at(code, result).is_some_and(|it| it.kind == Kind::Widened);
+        let form = if code.results().iter().any(is_widened) { Form::View } else { form };
         let mut getter = Getter { callee, form, changes: Patch::default(), delegations: Vec::new(), has_copy: false };
         code.results().into_iter().try_for_each(|result| getter.lend(result, form, depth))?;
-        getter.changes.precede(code, written.at, "&")?;
+        match (form, &written.kind) {
+            (Form::View, TypeKind::Path(path)) => {
+                let view = match &path.segments.last()?.args[..] {
+                    _ if code.facts.types.std_name(&signature.output) == Some("String") => "&str".to_owned(),
+                    [element] if path.segments.last()?.name == "Vec" => {
+                        format!("&[{}]", code.facts.model.sources.text(element.at.span))
+                    }
+                    _ => return None,
+                };
+                getter.changes.replace(code, written.at.span, view)?;
+            }
+            _ => getter.changes.precede(code, written.at, "&")?,
+        }
         Some(getter).filter(|it| it.has_copy && is_only_a_cost(code, it.ty()))
     }
 
@@ -77,7 +92,8 @@ impl<'a> Getter<'a> {
             self.has_copy = true;
             self.outlives_call(copied.source).filter(|()| !code.is_in_unsafe(expr))?;
             return match (copied.unwrap(&mut self.changes)?, form) {
-                (Form::Place, Form::Ref) => self.changes.prefix(code, expr, "&"),
+                (Form::Ref, Form::View) => Some(()),
+                (Form::Place, Form::Ref | Form::View) => self.changes.prefix(code, expr, "&"),
                 (Form::Place | Form::Ref, Form::Inside) => self
                     .changes
                     .suffix(code, expr, ".as_ref()")
@@ -94,6 +110,11 @@ impl<'a> Getter<'a> {
         let method = code.body.method(expr).and(code.std_call(expr));
         match (form, std_variant(code, expr).or(method.map(|(_, name)| name))) {
             (Form::Inside, Some("None" | "Err")) => Some(()),
+            (Form::View, _) if code.std_call(expr) == Some(("String", "new")) => {
+                self.changes.rewrite(code, expr, "\"\"")
+            }
+            (Form::View, _) if code.std_call(expr) == Some(("Vec", "new")) => self.changes.rewrite(code, expr, "&[]"),
+            (Form::View, _) => None,
             (Form::Inside, Some("Some" | "Ok")) => self.lend(*operands.first()?, Form::Ref, depth),
             (Form::Inside, Some("ok_or" | "ok_or_else")) | (Form::Ref, Some("unwrap" | "expect")) => {
                 self.lend(operands[0], Form::Inside, depth)
@@ -174,11 +195,12 @@ impl<'a> Getter<'a> {
                     let mut edits = Patch::default();
                     let is_result = self.form == Form::Inside && caller.std_type(call) == Some("Result");
                     (!is_result || caller.allows_rust(59)).then_some(())?;
-                    edits.replace(
-                        caller,
-                        last_byte(caller, call)?,
-                        if self.form == Form::Ref { ").clone()" } else { ").cloned()" },
-                    )?;
+                    let copy = match self.form {
+                        Form::Inside => ".cloned()",
+                        Form::View => owning_call(caller, call),
+                        _ => ".clone()",
+                    };
+                    edits.replace(caller, last_byte(caller, call)?, format!("){copy}"))?;
                     patch.absorb(caller, &edits)?;
                 }
                 None => {}

@@ -1,9 +1,10 @@
 //! Finds a clone that is only read, or whose original is never used again.
 //!
-//! The first becomes a borrow and the second a move, also across a call: a getter whose result is only inspected lends
-//! it, one whose result is dropped makes none, a function that only reads a cloned argument borrows it, and one that
-//! copies an argument about to die takes it. A private function changes its signature. An exported one stays as it is,
-//! and gets a private twin such as `peek_ref`, `advance_and_discard` or `insert_owned`.
+//! The first becomes a borrow and the second a move, also through a loop or a pattern over the original, and across a
+//! call: a getter whose result is only inspected lends it, one whose result is dropped makes none, a function that only
+//! reads a cloned argument borrows it, and one that copies an argument about to die takes it. A private function
+//! changes its signature. An exported one stays as it is, and gets a private twin such as `peek_ref`,
+//! `advance_and_discard` or `insert_owned`.
 //!
 //! # Before
 //! ```rust,ignore
@@ -51,11 +52,14 @@
 //! # What blocks it
 //! The program can tell the clone from its original: `Clone` or `Drop` is written by hand, a part is in a cell, or the
 //! program looks at an address, a capacity or a count of owners. Nor is a clone needless if the original changes while
-//! it is read, or if it is held across an `.await`.
+//! it is read, or if it is held across an `.await`. A getter lends out of a `RefCell` only if the cell is private and is
+//! written by no function but the one that makes it.
 
 mod borrowed;
 mod copied;
 mod discarding;
+mod drained;
+mod guarding;
 mod lending;
 mod moved;
 mod owning;
@@ -63,14 +67,18 @@ mod parameter;
 mod patch;
 mod patterns;
 mod reading;
+mod taking;
 mod twin;
+mod viewing;
 
 use super::Finder;
 
 pub(super) const FINDERS: &[Finder] = &[
     Finder::Code(borrowed::only_read),
     Finder::Code(moved::at_last_use),
+    Finder::Code(drained::dying_container),
     Finder::Code(lending::inspected_result),
+    Finder::Code(guarding::guarded_result),
     Finder::Code(discarding::dropped_result),
     Finder::Code(parameter::read_argument),
     Finder::Code(owning::dying_argument),

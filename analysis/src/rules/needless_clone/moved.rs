@@ -3,24 +3,35 @@
 use super::borrowed::borrow;
 use super::copied::{Copied, Kind};
 use super::patch::Patch;
+use crate::Span;
 use crate::edit::Names;
 use crate::facts::{Code, Demand, Frequency};
 use crate::infer::Link;
 use crate::rules::Report;
 use crate::tree::{Expr, ExprId};
 
-/// Whether `expr` is a variable that owns its value, or a field that can be moved out of one.
-pub(super) fn is_owned(code: Code, expr: ExprId) -> bool {
-    let is_part = match (&code.body[expr], code.typed.link(expr)) {
-        (Expr::Local(_), _) => true,
-        (Expr::Field { base, .. }, Link::Field { derefs: 0, .. }) => {
-            let ty = &code.typed[*base];
-            let is_packed = ty.adt().is_some_and(|adt| code.facts.model[adt].attributes.is_foreign_facing);
-            is_owned(code, *base) && !is_packed && !code.facts.implements_by_hand(ty, "Drop")
-        }
-        _ => false,
+/// Whether `expr` is a variable, or a field that can be moved out of one once it has `references` fewer.
+pub(super) fn is_movable_part(code: Code, expr: ExprId, references: u8) -> bool {
+    let (Expr::Field { base, .. }, Link::Field { derefs, .. }) = (&code.body[expr], code.typed.link(expr)) else {
+        return code.body.local(expr).is_some() && code.typed[expr].is_ref() == (references > 0);
     };
-    is_part && !code.typed[expr].is_ref()
+    let ty = code.typed[*base].peeled();
+    derefs == code.body.local(*base).map_or(0, |_| references)
+        && !code.typed[expr].is_ref()
+        && !ty.adt().is_some_and(|adt| code.facts.model[adt].attributes.is_foreign_facing)
+        && !code.facts.implements_by_hand(ty, "Drop")
+        && is_movable_part(code, *base, references)
+}
+
+/// Whether `expr` is a temporary that is no mere copy, or a variable or field that is never used again.
+pub(super) fn is_dying(code: Code, expr: ExprId) -> bool {
+    let is_temporary = matches!(
+        code.body[expr],
+        Expr::Call { .. } | Expr::Method(_) | Expr::Format(_) | Expr::Vec(_) | Expr::Record(_) | Expr::Try(_)
+    );
+    !code.is_in_unsafe(expr)
+        && (is_temporary && Copied::at(code, expr).is_none()
+            || is_movable_part(code, expr, 0) && code.is_last_use(expr))
 }
 
 /// Writes `text` in place of `expr`, as a shorthand if it is the name of the field that `expr` fills.
@@ -32,11 +43,11 @@ pub(super) fn put(patch: &mut Patch, code: Code, expr: ExprId, text: &str) -> Op
         _ => false,
     };
     let start = before.strip_suffix(&format!("{text}: ")).filter(|_| is_named).map_or(span.start, |it| it.len() as u32);
-    patch.replace(code, crate::Span { start, ..span }, text)
+    patch.replace(code, Span { start, ..span }, text)
 }
 
 pub(super) fn at_last_use(code: Code, expr: ExprId, _: &mut Names) -> Option<Report> {
-    let copied = Copied::at(code, expr).filter(|it| it.kind == Kind::Whole && is_owned(code, it.source))?;
+    let copied = Copied::at(code, expr).filter(|it| it.kind == Kind::Whole && is_movable_part(code, it.source, 0))?;
     let is_needless = code.frequency(expr) > Frequency::Rare
         && code.demand(expr) == Demand::Move
         && code.is_last_use(copied.source)
@@ -45,7 +56,7 @@ pub(super) fn at_last_use(code: Code, expr: ExprId, _: &mut Names) -> Option<Rep
     let mut patch = is_needless.then(Patch::default)?;
     put(&mut patch, code, expr, code.facts.model.sources.text(code.editable(copied.source).ok()?))?;
     patch.claim_local(code, code.place(copied.source)?.root);
-    let subject = copied.subject();
+    let subject = code.brief(copied.source);
     let message = format!("`{subject}` is cloned and never used again");
     Some(code.report(expr, &subject, message, "its last use", patch.finish(code, "move the original")))
 }

@@ -7,7 +7,7 @@ use crate::infer::Answer;
 use crate::tree::{Expr, ExprId, LocalId, PatId, PatKind};
 
 /// The patterns that `value` is matched against.
-fn patterns_for(code: Code, value: ExprId) -> Option<Vec<PatId>> {
+pub(super) fn patterns_for(code: Code, value: ExprId) -> Option<Vec<PatId>> {
     match &code.body[code.body.parent(value)?] {
         Expr::Declare(declaration) if declaration.value == Some(value) => Some(vec![declaration.pat]),
         Expr::Let { pat, .. } => Some(vec![*pat]),
@@ -16,7 +16,7 @@ fn patterns_for(code: Code, value: ExprId) -> Option<Vec<PatId>> {
     }
 }
 
-fn parts_of(code: Code, pats: &[PatId]) -> Vec<PatId> {
+pub(super) fn parts_of(code: Code, pats: &[PatId]) -> Vec<PatId> {
     let mut parts = Vec::new();
     pats.iter().for_each(|&pat| code.body.walk_pat(pat, &mut |part| parts.push(part)));
     parts
@@ -34,7 +34,7 @@ fn column(code: Code, pats: &[PatId], position: usize) -> Option<Vec<PatId>> {
 }
 
 /// Whether a pattern means the same against a reference, but for binding references.
-fn looks_through_references(code: Code, part: PatId) -> bool {
+pub(super) fn looks_through_references(code: Code, part: PatId) -> bool {
     match code.body[part].kind {
         PatKind::Wild | PatKind::Rest => true,
         PatKind::Bind { .. } => code.body.simple_binding(part).is_some_and(|(_, is_mutable)| !is_mutable),

@@ -1,10 +1,11 @@
 //! Adapts the uses of an owned value, so that they work on a borrowed one.
 
-use super::copied::{Copied, Kind};
+use super::copied::{Copied, Kind, is_same};
 use super::patch::Patch;
+use super::viewing::owning_call;
 use crate::facts::{Code, Demand, Extent};
 use crate::infer::Link;
-use crate::tree::{Expr, ExprId, LocalId, LoopHead};
+use crate::tree::{BinaryOp, Expr, ExprId, LocalId, LoopHead};
 use crate::types::Head;
 
 /// What stands where a `T` stood.
@@ -13,6 +14,8 @@ pub(super) enum Form {
     /// A `T` that cannot be moved.
     Place,
     Ref,
+    /// A `&str` for a `String`, or a slice for a `Vec`.
+    View,
     /// An `Option`, a `Result` or an iterator that has a reference where it had a value.
     Inside,
 }
@@ -66,8 +69,13 @@ impl Copied<'_> {
         let is_prefixed = matches!(code.body[source], Expr::Deref(_) | Expr::Borrow { .. });
         let (ty, text) = (&code.typed[source], code.facts.model.sources.text(code.editable(source).ok()?));
         let (form, text) = match ty.head {
-            _ if kind != Kind::Whole || !(is_prefixed || code.is_postfix_operand(source)) => return None,
+            _ if !(is_prefixed || code.is_postfix_operand(source)) => return None,
             _ if ty.is_ref() && ty.arg(0).is_ref() => return None,
+            Head::Ref if kind == Kind::Widened => (Form::View, text.to_owned()),
+            Head::RefMut if kind == Kind::Widened => return None,
+            _ if kind == Kind::Widened => {
+                return patch.rewrite(code, expr, code.prefixed(expr, format!("&{text}"))).map(|()| Form::View);
+            }
             Head::RefMut if !code.has_postfix(expr) => (Form::Ref, format!("&*{text}")),
             Head::Ref | Head::RefMut => (Form::Ref, text.to_owned()),
             _ => (Form::Place, text.to_owned()),
@@ -91,7 +99,7 @@ impl<'a> Reading<'a> {
     /// The edits that let `expr` be a borrow of `source`, if that saves a clone and the borrow can last.
     pub fn lend(mut self, expr: ExprId, form: Form, source: ExprId) -> Option<Patch> {
         let code = self.code;
-        self.read(expr, form).filter(|&fate| fate == Fate::Saved)?;
+        self.read_only(expr, form)?;
         let lenders = code.lenders(source);
         let is_breached =
             lenders.loans.iter().flat_map(|it| code.breaches(it)).any(|at| code.outlasts(expr, &self.extent, at));
@@ -103,19 +111,25 @@ impl<'a> Reading<'a> {
         Some(self.patch)
     }
 
+    /// Adapts the uses of `expr`, if that saves a clone.
+    pub fn read_only(&mut self, expr: ExprId, form: Form) -> Option<()> {
+        (self.read(expr, form)? == Fate::Saved).then_some(())
+    }
+
     /// Adapts whatever is done with `expr`, which now has this form.
-    pub fn read(&mut self, expr: ExprId, form: Form) -> Option<Fate> {
+    pub(super) fn read(&mut self, expr: ExprId, form: Form) -> Option<Fate> {
         let code = self.code;
         self.extent.ends.push(expr);
         let Some(parent) = code.body.parent(expr) else { return self.plain(expr, form) };
         match (&code.body[parent], form) {
             (Expr::Expansion(_), _) => self.read(parent, form),
-            (Expr::Statement(_), Form::Ref | Form::Inside) => Some(Fate::Saved),
+            (Expr::Statement(_), Form::Ref | Form::View | Form::Inside) => Some(Fate::Saved),
             (Expr::Format(format), _) if !format.leading.contains(&expr) => {
                 code.extend_over(expr, &mut self.extent);
                 format.holes.iter().all(|hole| hole.value != expr || hole.style != "Pointer").then_some(Fate::Saved)
             }
             (Expr::Opaque(_), _) => self.is_logged(expr, parent).then_some(Fate::Saved),
+            (_, Form::View) => self.or_plain(expr, form, |this| this.viewed(expr, parent)),
             (Expr::Declare(_) | Expr::Let { .. } | Expr::Match { .. } | Expr::Tuple(_), _) => {
                 self.or_plain(expr, form, |this| this.matched(expr, form))
             }
@@ -125,6 +139,19 @@ impl<'a> Reading<'a> {
             }
             (Expr::Try(_), Form::Inside) => self.read(parent, Form::Ref),
             (Expr::Method(call), _) if call.receiver == expr => self.receiver(expr, parent, form),
+            (Expr::Binary { op: BinaryOp::CmpOp(_), left, right }, Form::Inside) => {
+                let other = if *left == expr { *right } else { *left };
+                self.extent.ends.push(parent);
+                match (code.std_call(other)?.1, &code.operands(other)[..]) {
+                    ("None", _) => Some(Fate::Saved),
+                    ("Some", &[inner])
+                        if code.is_postfix_operand(inner) && is_same(&code.typed[inner], code.typed[expr].arg(0)) =>
+                    {
+                        self.patch.prefix(code, inner, "&").map(|()| Fate::Saved)
+                    }
+                    _ => None,
+                }
+            }
             (_, Form::Inside) => self.plain(expr, form),
             (Expr::Field { .. }, _) | (Expr::Deref(_), Form::Place) => self.read(parent, Form::Place),
             (Expr::Index { base, .. }, _) if *base == expr => self.read(parent, Form::Place),
@@ -158,6 +185,7 @@ impl<'a> Reading<'a> {
                 let call = match form {
                     _ if is_dropped || is_captured => return None,
                     Form::Inside => matches!(code.std_type(expr), Some("Option" | "Iter")).then_some(".cloned()")?,
+                    Form::View => owning_call(code, expr),
                     _ => ".clone()",
                 };
                 self.clones_later = true;
@@ -199,6 +227,17 @@ impl<'a> Reading<'a> {
         self.extent.ends.push(call);
         match method.name.as_str() {
             "is_some" | "is_none" | "is_ok" | "is_err" | "count" => Some(Fate::Saved),
+            "as_ref" | "as_deref" if code.std_type(call) == Some("Option") => {
+                let view = match code.facts.types.std_name(code.typed[method.receiver].arg(0)) {
+                    _ if method.name == "as_ref" => "",
+                    Some("String") => ".map(String::as_str)",
+                    _ => ".map(|value| &**value)",
+                };
+                code.extend_over(call, &mut self.extent);
+                self.is_kept = true;
+                let span = code.editable_outer(method.receiver).ok()?.tail().to(code.editable(call).ok()?);
+                self.patch.replace(code, span, view).map(|()| Fate::Saved)
+            }
             "unwrap" | "expect" => self.read(call, Form::Ref),
             "ok" | "ok_or" | "ok_or_else" | "rev" | "skip" | "take" | "step_by"
                 if code.demand(method.receiver) == Demand::Move =>

@@ -171,6 +171,29 @@ impl<'a> Callee<'a> {
         Some(patch)
     }
 
+    pub fn is_only_called_by(&self, calls: &[(Code, ExprId)]) -> bool {
+        self.may_change() && calls.len() == self.calls().count()
+    }
+
+    /// Makes `changes` for the sake of `calls`, each with its own `edits`: in place if it has no other use.
+    pub fn change_for(
+        &self,
+        calls: &[(Code, ExprId)],
+        edits: Vec<Patch>,
+        changes: Patch,
+        role: &Role,
+    ) -> Option<Patch> {
+        let in_place = calls.first().map(|_| self.is_only_called_by(calls))?;
+        let mut patch = if in_place { changes } else { self.twin(changes, role)? };
+        for (&(caller, call), mut edits) in calls.iter().zip(edits) {
+            if !in_place {
+                self.redirect(&mut edits, caller, call, role)?;
+            }
+            patch.absorb(caller, &edits)?;
+        }
+        Some(patch)
+    }
+
     /// One report for all of the `calls` that gain, unless each of them is rare.
     pub fn report(
         &self,
