@@ -9,7 +9,7 @@ use crate::facts::Facts;
 use crate::retype::Pointers;
 use crate::rules::{Finder, Report};
 use crate::tree::ItemId;
-use crate::{Blocker, Candidate, Error, FileId, Finding, Rule, Span};
+use crate::{Blocker, Candidate, Edit, Error, FileId, Finding, Rule, Span};
 
 fn is_selected(facts: &Facts, item: ItemId) -> bool {
     facts.workspace.packages[facts.model.crate_of(item.unit).package.0].selected
@@ -57,14 +57,18 @@ fn code_reports(facts: &Facts, is_speculative: bool) -> Vec<(Rule, Report)> {
     });
     let mut reports: Vec<(Rule, Report)> = reports.collect();
     // A file that several crates share may mean something else in each, so all of them must agree.
-    let mut votes: FxHashMap<(Rule, Span), (usize, bool)> = FxHashMap::default();
-    for (rule, report) in &reports {
-        let (count, all_fix) = votes.entry((*rule, report.span)).or_insert((0, true));
-        (*count, *all_fix) = (*count + 1, *all_fix && report.fixes.iter().any(Result::is_ok));
+    let edits = |report: &Report| report.fixes.iter().flatten().next().map(|fix| fix.edits.clone());
+    let is_shared = |report: &Report| facts.model.units_in(report.span.file).len() > 1;
+    let mut votes: FxHashMap<(Rule, Span), Vec<Option<Vec<Edit>>>> = FxHashMap::default();
+    for (rule, report) in reports.iter().filter(|(_, report)| is_shared(report)) {
+        votes.entry((*rule, report.span)).or_default().push(edits(report));
     }
     reports.retain(|(rule, report)| {
-        let (count, all_fix) = votes[&(*rule, report.span)];
-        count >= facts.model.units_in(report.span.file).len() && (all_fix || report.fixes.iter().all(Result::is_err))
+        votes.get(&(*rule, report.span)).is_none_or(|votes| {
+            let own = edits(report);
+            votes.len() >= facts.model.units_in(report.span.file).len()
+                && (own.is_none() || votes.iter().all(|it| *it == own))
+        })
     });
     reports
 }

@@ -58,9 +58,9 @@ impl Code<'_> {
             Expr::Borrow { of, mutable: false } => self.is_fresh(*of, seen),
             _ => match self.std_call(expr) {
                 Some(("RefCell", "new") | ("Option", "None")) => true,
-                Some(("Rc", "new" | "as_ref") | ("Option", "Some" | "as_ref" | "unwrap") | ("Clone", "clone")) => {
-                    self.operands(expr).first().is_some_and(|&inner| self.is_fresh(inner, seen))
-                }
+                Some(
+                    ("Rc" | "Sc", "new" | "as_ref") | ("Option", "Some" | "as_ref" | "unwrap") | ("Clone", "clone"),
+                ) => self.operands(expr).first().is_some_and(|&inner| self.is_fresh(inner, seen)),
                 _ => false,
             },
         }

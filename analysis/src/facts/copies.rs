@@ -4,15 +4,26 @@ use super::Facts;
 use crate::tree::CrateId;
 use crate::types::{Head, Prim, Sight, Slot, Ty};
 
-const OWNERS: &[&str] =
-    &["String", "Vec", "Box", "VecDeque", "BinaryHeap", "HashMap", "HashSet", "BTreeMap", "BTreeSet"];
+const OWNERS: &[&str] = &[
+    "String",
+    "Vec",
+    "Box",
+    "PooledBox",
+    "PathBuf",
+    "VecDeque",
+    "BinaryHeap",
+    "HashMap",
+    "HashSet",
+    "BTreeMap",
+    "BTreeSet",
+];
 
 impl Facts<'_> {
     /// The type and all that a clone copies with it, which leaves out whatever is shared.
     fn cloned_parts(&self, ty: &Ty) -> Vec<Ty> {
         self.closure_of(ty, |part| match part.head {
-            Head::Adt(adt) if !adt.is_std() => self.types.field_types(part),
-            Head::Adt(_) if matches!(self.types.std_name(part), Some("Rc" | "Arc" | "Weak")) => Vec::new(),
+            Head::Adt(adt) if !adt.is_std() => self.possible_field_types(part),
+            Head::Adt(_) if matches!(self.types.std_name(part), Some("Rc" | "Arc" | "Sc" | "Weak")) => Vec::new(),
             Head::Adt(_) | Head::Tuple | Head::Array(_) | Head::Slice => part.args().to_vec(),
             _ => Vec::new(),
         })
@@ -31,7 +42,7 @@ impl Facts<'_> {
     /// Whether a clone equals its original for as long as that is borrowed, and is made and dropped without an effect.
     pub fn clone_is_quiet(&self, ty: &Ty) -> bool {
         self.cloned_parts(ty).iter().all(|part| match (part.head, self.types.std_name(part)) {
-            (_, Some("Rc" | "Arc")) => !self.owners_are_counted(part.arg(0)),
+            (_, Some("Rc" | "Arc" | "Sc")) => !self.owners_are_counted(part.arg(0)),
             (_, Some(name)) => !name.contains("Cell") && self.derives(part, "Inert"),
             (Head::Adt(adt), None) => {
                 self.derives(part, "Clone")

@@ -101,7 +101,7 @@ impl Code<'_> {
         let is_stateful = |item: ItemId| match self.facts.types.std_function(item) {
             Some((owner, name)) => {
                 (STATEFUL.contains(&owner) && name != "new")
-                    || (matches!(owner, "" | "Rc" | "Arc") && STATEFUL_FUNCTIONS.contains(&name))
+                    || (matches!(owner, "" | "Rc" | "Arc" | "Sc") && STATEFUL_FUNCTIONS.contains(&name))
             }
             None => matches!(&model[item].kind, ItemKind::Const { is_static: true, .. } if !self.facts.is_frozen(ty)),
         };

@@ -2,7 +2,8 @@
 
 use super::Facts;
 use crate::infer::Answer;
-use crate::tree::ItemId;
+use crate::model::Res;
+use crate::tree::{ItemId, TypeKind};
 use crate::types::{Head, Ty};
 
 impl Facts<'_> {
@@ -50,10 +51,31 @@ impl Facts<'_> {
         self.types.all_impls(of).map(|block| self.types.signatures[block].output.clone()).collect()
     }
 
+    /// The types of the fields, where an alias that differs between `cfg` branches gives each of its targets.
+    pub(super) fn possible_field_types(&self, ty: &Ty) -> Vec<Ty> {
+        let target = |meaning: Res| match meaning {
+            Res::Item(item) if self.model[item].generics.params.is_empty() => {
+                self.types.signatures[item].output.clone()
+            }
+            _ => Ty::UNKNOWN,
+        };
+        let variants = ty.adt().map(|adt| self.model.variants(adt)).unwrap_or_default();
+        let fields = variants.into_iter().flat_map(|variant| self.model[variant].fields());
+        let mut types = Vec::new();
+        for (field, known) in fields.zip(self.types.field_types(ty)) {
+            let meanings = match &field.ty.kind {
+                TypeKind::Path(path) if known.head == Head::Unknown => self.model.meanings_of_name(path),
+                _ => Vec::new(),
+            };
+            if meanings.len() > 1 { types.extend(meanings.into_iter().map(target)) } else { types.push(known) }
+        }
+        types
+    }
+
     /// The type and all that it owns or, if `follows_references`, refers to. `dyn Trait` leads to its implementors.
     pub(super) fn reachable_parts(&self, ty: &Ty, follows_references: bool) -> Vec<Ty> {
         self.closure_of(ty, |part| match part.head {
-            Head::Adt(adt) if !adt.is_std() => self.types.field_types(part),
+            Head::Adt(adt) if !adt.is_std() => self.possible_field_types(part),
             Head::Dyn(of) => self.implementors(of),
             Head::Ref | Head::RefMut if !follows_references => Vec::new(),
             Head::Ptr | Head::Fn | Head::Closure => Vec::new(),
@@ -71,7 +93,7 @@ impl Facts<'_> {
     pub fn is_inert(&self, ty: &Ty) -> bool {
         self.reachable_parts(ty, false).iter().all(|part| match part.head {
             Head::Adt(adt) if !adt.is_std() => self.has_no_drop(adt, part),
-            Head::Adt(_) if matches!(self.types.std_name(part), Some("Rc" | "Arc")) => {
+            Head::Adt(_) if matches!(self.types.std_name(part), Some("Rc" | "Arc" | "Sc")) => {
                 !self.owners_are_counted(part.arg(0))
             }
             Head::Adt(_) => self.derives(part, "Inert"),
@@ -88,7 +110,8 @@ impl Facts<'_> {
                     .inline_parts(&Ty::from(part.head))
                     .iter()
                     .any(|it| self.types.std_name(it) == Some("UnsafeCell"));
-                !has_cell && (self.derives(part, "Inert") || matches!(self.types.std_name(part), Some("Rc" | "Arc")))
+                !has_cell
+                    && (self.derives(part, "Inert") || matches!(self.types.std_name(part), Some("Rc" | "Arc" | "Sc")))
             }
             Head::Unknown | Head::Closure | Head::Opaque(_) | Head::Ptr => false,
             _ => true,
@@ -105,7 +128,9 @@ impl Facts<'_> {
     pub fn is_plain(&self, ty: &Ty, traits: &[&str]) -> bool {
         self.reachable_parts(ty, true).iter().all(|part| match part.head {
             Head::Adt(adt) if !adt.is_std() => traits.iter().all(|name| self.derives(part, name)),
-            Head::Adt(_) => self.derives(part, "Inert") || matches!(self.types.std_name(part), Some("Rc" | "Arc")),
+            Head::Adt(_) => {
+                self.derives(part, "Inert") || matches!(self.types.std_name(part), Some("Rc" | "Arc" | "Sc"))
+            }
             Head::Unknown | Head::Closure | Head::Opaque(_) | Head::Dyn(_) => false,
             _ => true,
         })

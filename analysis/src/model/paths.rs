@@ -96,6 +96,11 @@ impl Model {
         found.map(|binding| binding.meanings.clone()).or_else(external).or_else(from_prelude).unwrap_or_default()
     }
 
+    /// All that a type's bare name stands for, under any `cfg`.
+    pub fn meanings_of_name(&self, path: &Path) -> Vec<Res> {
+        if path.segments.len() == 1 { self.start(path, Namespace::Type, false) } else { Vec::new() }
+    }
+
     pub(super) fn resolve_import(&self, import: &Use, namespace: Namespace) -> Vec<Res> {
         let segments = &import.path.segments;
         let namespace_at = |at: usize| if at + 1 == segments.len() { namespace } else { Namespace::Type };

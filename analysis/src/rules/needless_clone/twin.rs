@@ -77,8 +77,7 @@ impl<'a> Callee<'a> {
         let is_plain = (item.parent.is_none() || code.facts.types.is_inherent(code.owner))
             && item.attributes.unknown.is_none()
             && !item.attributes.is_foreign_facing
-            && code.body.node(root).at.origin == Origin::Source
-            && model.units_in(item.span.file).len() == 1;
+            && code.body.node(root).at.origin == Origin::Source;
         is_plain.then_some(Callee { code, item, function })
     }
 
@@ -102,7 +101,11 @@ impl<'a> Callee<'a> {
         let is_published = self.item.visibility == Visibility::Public
             && facts.options.closed_world
             && facts.model.crate_of(owner.unit).kind == TargetKind::Lib;
-        !facts.exports.contains(owner) && !is_published && !facts.has_unseen_callers(owner) && self.is_alone()
+        !facts.exports.contains(owner)
+            && !is_published
+            && !facts.has_unseen_callers(owner)
+            && self.is_alone()
+            && facts.model.units_in(self.item.span.file).len() == 1
     }
 
     fn is_alone(&self) -> bool {
@@ -121,7 +124,7 @@ impl<'a> Callee<'a> {
         caller.krate() == self.code.krate()
             && caller.owner != self.code.owner
             && is_in_scope
-            && model.units_in(caller.span(call).file).len() == 1
+            && model.units_in(caller.span(call).file).len() == model.units_in(self.item.span.file).len()
             && model.conditions(caller.owner.unit, caller.span(call)).all(|it| own.contains(&it))
     }
 
