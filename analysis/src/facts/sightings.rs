@@ -33,7 +33,11 @@ impl Sightings {
                 continue;
             }
             let mut also = |ty: &Ty| queue.push((krate, Sighting { ty: ty.clone(), ..sighting }));
+            // Where a handle lies says nothing of where its value does.
+            let is_handle = sighting.sight == Sight::Address
+                && matches!(inferred.types.std_name(&sighting.ty), Some("Rc" | "Arc" | "Sc"));
             sighting.ty.walk(&mut |part| match part.head {
+                Head::Dyn(_) if is_handle => {}
                 // What users give to an exported parameter is theirs, and cannot be a private type.
                 Head::Param(param) => instances
                     .of(param)
