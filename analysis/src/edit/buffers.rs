@@ -2,7 +2,7 @@
 
 use super::{Draft, Step};
 use crate::facts::{Code, Copied};
-use crate::tree::{Expr, ExprId, ItemKind, Origin};
+use crate::tree::{Expr, ExprId, ItemKind, LocalId, Origin};
 use crate::types::Head;
 use crate::{Blocker, Import};
 
@@ -21,6 +21,12 @@ impl Code<'_> {
             (Expr::Path(path), Origin::Assembled) => &path.segments[0].name,
             _ => self.facts.model.sources.text(self.span(expr)),
         }
+    }
+
+    /// A variable's name as its declaration spells it.
+    pub fn written_name(&self, local: LocalId) -> &str {
+        let pattern = self.facts.model.sources.text(self.body[self.body[local].pat].at.span);
+        pattern.split_whitespace().last().unwrap_or(pattern)
     }
 
     /// The expression as it must be written before `.method()`.
@@ -55,6 +61,14 @@ impl Code<'_> {
         match self.facts.room_observer(self.typed[expr].peeled(), self.krate()) {
             Some(span) => Err(Blocker::new("its capacity may be read or relied on", span)),
             None => Ok(()),
+        }
+    }
+
+    /// What follows a `write!` so that it panics as `made` does if a value fails to format.
+    pub fn format_failure(&self, made: ExprId) -> &'static str {
+        match self.body.method(made) {
+            Some(_) => ".expect(\"a Display implementation returned an error unexpectedly\")",
+            None => ".expect(\"a formatting trait implementation returned an error\")",
         }
     }
 
@@ -93,10 +107,9 @@ impl Draft<'_> {
     /// The same as a statement, for a target that nothing sees if a value fails to format.
     pub fn write_statement(&mut self, code: Code, target: &str, made: ExprId) -> String {
         let call = self.write_call(code, target, Sink::Text, made);
-        match (code.shown(made).is_some_and(|holes| code.shows_quietly(&holes)), code.body.method(made)) {
-            (true, _) => format!("let _ = {call};"),
-            (false, Some(_)) => format!("{call}.expect(\"a Display implementation returned an error unexpectedly\");"),
-            (false, None) => format!("{call}.expect(\"a formatting trait implementation returned an error\");"),
+        match code.shown(made).is_some_and(|holes| code.shows_quietly(&holes)) {
+            true => format!("let _ = {call};"),
+            false => format!("{call}{};", code.format_failure(made)),
         }
     }
 

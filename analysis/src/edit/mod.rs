@@ -2,6 +2,7 @@
 
 mod buffers;
 mod imports;
+mod methods;
 mod stretch;
 mod text;
 
@@ -9,8 +10,8 @@ pub(crate) use self::buffers::Sink;
 pub(crate) use self::stretch::Stretch;
 pub(crate) use self::text::{Names, snake_case};
 use crate::facts::{Code, Facts};
-use crate::tree::{ExprId, LocalId, Origin, PatKind};
-use crate::{Blocker, Candidate, Condition, Edit, Library, Requirement, RustVersion, Span, TargetKind};
+use crate::tree::{ExprId, LocalId, Origin, Pat, PatKind};
+use crate::{Blocker, Candidate, Condition, Edit, Edition, Library, Requirement, RustVersion, Span, TargetKind};
 
 /// A step of a fix, which fails with the reason why there is none.
 pub(crate) type Step<T = ()> = Result<T, Blocker>;
@@ -65,6 +66,12 @@ impl Code<'_> {
         let model = self.facts.model;
         if model[self.krate().root().unit].no_std { "alloc" } else { "std" }
     }
+
+    /// How a path in an expression starts to name `std`, or `core` in a `no_std` crate.
+    pub fn core_path(&self) -> String {
+        let is_2015 = self.facts.model.crate_of(self.owner.unit).edition == Edition::Edition2015;
+        format!("{}{}", if is_2015 { "::" } else { "" }, if self.alloc_crate() == "std" { "std" } else { "core" })
+    }
 }
 
 impl<'a> Draft<'a> {
@@ -81,6 +88,30 @@ impl<'a> Draft<'a> {
         if let Ok(span) = code.editable(expr) {
             self.replace(span, self.facts.model.sources.text(span));
         }
+    }
+
+    /// Gives a variable another name, and a `mut` if it needs one.
+    pub fn rename(&mut self, code: Code, local: LocalId, name: &str, needs_mut: bool) -> Step {
+        let variable = &code.body[local];
+        let at = code.body[variable.pat].at;
+        let (_, is_mutable) = code
+            .body
+            .simple_binding(variable.pat)
+            .filter(|_| at.origin == Origin::Source)
+            .ok_or_else(|| Blocker::new("a macro declares the variable", at.span))?;
+        let is_field = |pat: &Pat| matches!(&pat.kind, PatKind::Record(_, fields) if fields.iter().any(|field| field.1 == variable.pat));
+        let is_labelled =
+            self.facts.model.sources[at.span.file].text[..at.span.start as usize].trim_end().ends_with(':');
+        let label = if !is_labelled && code.body.pats.iter().any(is_field) {
+            format!("{}: ", code.written_name(local))
+        } else {
+            String::new()
+        };
+        self.replace(at.span, format!("{label}{}{name}", if is_mutable || needs_mut { "mut " } else { "" }));
+        for &used in &variable.uses {
+            self.replace(code.editable(used)?, format!("{}{name}", code.shorthand_label(used)));
+        }
+        Ok(())
     }
 
     /// Of two wraps of one span, the first is the outer.
@@ -158,6 +189,7 @@ impl<'a> Draft<'a> {
         let (facts, model) = (self.facts, self.facts.model);
         let mut seen = rustc_hash::FxHashSet::default();
         self.candidate.edits.retain(|edit| seen.insert(edit.clone()));
+        self.calls_only_std()?;
         for edit in &self.candidate.edits {
             let span = edit.span();
             if model.is_frozen(span) {

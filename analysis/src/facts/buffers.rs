@@ -109,6 +109,12 @@ impl<'a> Code<'a> {
             |it: ExprId| matches!(self.body[it], Expr::Literal(Literal::Str)) && self.text(it) == "\"\"";
         let capacity = match (&self.body[expr], self.std_call(expr)) {
             _ if !self.facts.is_buffer(&self.typed[expr]) => return None,
+            // A table hashes its keys again as it grows.
+            _ if self.std_type(expr).is_some_and(|it| it.starts_with("Hash"))
+                && !self.hashes_quietly(&self.typed[expr]) =>
+            {
+                return None;
+            }
             (Expr::Vec(inner), _) if matches!(&self.body[*inner], Expr::Array(all) if all.is_empty()) => None,
             (Expr::Call { .. }, Some((_, "new" | "default"))) => None,
             (Expr::Call { args, .. }, Some((_, "with_capacity"))) => Some(*args.first()?),
@@ -116,6 +122,14 @@ impl<'a> Code<'a> {
             _ => return None,
         };
         Some(Empty { capacity })
+    }
+
+    /// Whether no one can count how often a map hashes or compares its keys.
+    pub fn hashes_quietly(&self, map: &Ty) -> bool {
+        let hasher =
+            map.args().last().filter(|_| self.facts.types.std_name(map).is_some_and(|it| it.starts_with("Hash")));
+        self.facts.has_pure_impls(map.arg(0), &["Hash", "PartialEq", "Ord"])
+            && hasher.is_none_or(|it| !it.any(&|part| part.adt().is_some_and(|adt| !adt.is_std())))
     }
 
     /// `x.to_string()`, `x.to_vec()`, `x.clone()`, `String::from(x)`, `format!("{x}")` and the like.

@@ -14,9 +14,9 @@ mod unique_rc;
 mod weakless_rc;
 
 use crate::edit::{Names, Step};
-use crate::facts::{Code, Frequency};
+use crate::facts::{Code, Demand, Frequency};
 use crate::retype::Pointers;
-use crate::tree::{ExprId, ItemId, Origin};
+use crate::tree::{ExprId, ItemId, LocalId, Origin};
 use crate::{Candidate, Span};
 
 /// What a rule says about one piece of waste.
@@ -151,6 +151,13 @@ impl Code<'_> {
         let at = self.body.node(expr).at;
         let is_whole = at.origin != Origin::Assembled && self.shorthand_label(expr).is_empty();
         (is_whole && !self.facts.model.is_frozen(at.span)).then_some(at.span)
+    }
+
+    /// The method calls that change a buffer, and so may allocate for it.
+    fn growth_sites(&self, buffer: LocalId) -> Vec<Span> {
+        let changes = self.body[buffer].uses.iter().filter(|&&used| self.demand(used) == Demand::Unique);
+        let calls = changes.filter_map(|&used| self.body.parent(used)).filter(|&it| self.body.method(it).is_some());
+        calls.filter_map(|call| self.site(call)).collect()
     }
 
     /// A report that points at one expression, which also does the wasted work.

@@ -138,11 +138,12 @@ pub(super) fn growth(code: Code, statement: ExprId, _: &mut Names) -> Option<Rep
         })
     };
     let (mut appends, mut is_early, mut has_loop) = (usize::from(seed.is_some()), !may_fail(&later[..first]), false);
+    let mut unsure = 0;
     for (at, &part) in later.iter().enumerate().take(last + 1).skip(first) {
         let is_gated =
             code.uses_within(buffer, part).any(|used| code.is_gated_within(code.span(used), code.span(block)));
         let known = growth.of(part).filter(|(more, _)| !is_gated && is_known_at(more, first, at));
-        let Some((more, _)) = known else {
+        let Some((more, optional)) = known else {
             // Sorting and the like leave the size alone. Anything else makes it a guess.
             let keeps_size = |used: ExprId| {
                 code.demand(used) != Demand::Unique
@@ -159,6 +160,7 @@ pub(super) fn growth(code: Code, statement: ExprId, _: &mut Names) -> Option<Rep
         appends += usize::from(grows(part));
         has_loop |= code.uses_within(buffer, part).any(|used| code.repeaters(used, buffer).next().is_some());
         size.add(more);
+        unsure += optional;
         (at == last || code.exits(part).all(|exit| matches!(code.body[exit], Expr::Try(_)))).then_some(())?;
     }
     // std's first allocation has room for this many.
@@ -168,7 +170,7 @@ pub(super) fn growth(code: Code, statement: ExprId, _: &mut Names) -> Option<Rep
         && size.terms.iter().all(|it| it.times <= MAX_CONSTANT)
         && room.len() <= MAX_SIZE_BYTES;
     if !(has_loop || appends > 1)
-        || (size.terms.is_empty() && size.constant <= least)
+        || (size.terms.is_empty() && (size.constant <= least || unsure > 0))
         || !is_modest
         || (seed.is_some() && !is_early)
         || code.is_in_unsafe(made)
@@ -178,7 +180,7 @@ pub(super) fn growth(code: Code, statement: ExprId, _: &mut Names) -> Option<Rep
     let fix = code.may_change_capacity(made).and_then(|()| {
         let mut draft = Draft::new(code.facts, format!("reserve `{room}` at once"));
         let (span, indent) = (code.editable(made)?, code.facts.model.sources.indent(code.span(statement)));
-        let written = code.facts.model.sources.text(code.body[declaration.pat].at.span).trim_start_matches("mut ");
+        let written = code.written_name(buffer);
         let path = match (&code.body[made], code.std_call(made)) {
             (Expr::Call { callee, .. }, Some((_, "new"))) => code.text(*callee).strip_suffix("::new").unwrap_or(kind),
             _ => kind,
@@ -196,10 +198,6 @@ pub(super) fn growth(code: Code, statement: ExprId, _: &mut Names) -> Option<Rep
         }
         draft.finish()
     });
-    // The appends do the wasted work.
-    let sites = code.body[buffer].uses.iter().filter_map(|&used| {
-        code.body.parent(used).filter(|&it| code.demand(used) == Demand::Unique && code.body.method(it).is_some())
-    });
     let report = code.report(
         made,
         name,
@@ -208,7 +206,7 @@ pub(super) fn growth(code: Code, statement: ExprId, _: &mut Names) -> Option<Rep
         fix,
     );
     let is_shadowing = seed.and_then(|copy| code.place(copy.source)).is_some_and(|it| code.body[it.root].name == *name);
-    (!is_shadowing).then(|| Report { sites: sites.filter_map(|it| code.site(it)).collect(), ..report })
+    (!is_shadowing).then(|| Report { sites: code.growth_sites(buffer), ..report })
 }
 
 /// `a.clone() + b + c`
@@ -225,7 +223,11 @@ pub(super) fn concatenation(code: Code, expr: ExprId, _: &mut Names) -> Option<R
         .filter(|_| code.body.parent(expr).and_then(operands).is_none_or(|(left, _)| left != expr))?;
     // Each part now stays borrowed until the last one is evaluated.
     let is_disturbed = sums.iter().map(|&(_, right)| right).chain([copy.source]).any(|part| code.disturbs(expr, part));
-    if is_disturbed || code.awaits(expr) || code.frequency(expr) == Frequency::Rare {
+    // The workspace may implement `Add` for operands of its own.
+    let is_text = |&(_, right): &(ExprId, ExprId)| {
+        code.facts.is_text(code.typed[right].peeled()) || code.std_type(right).is_some()
+    };
+    if is_disturbed || !sums.iter().all(is_text) || code.awaits(expr) || code.frequency(expr) == Frequency::Rare {
         return None;
     }
     let fix = code.may_change_capacity(expr).and_then(|()| {

@@ -1,15 +1,16 @@
-//! Moves a buffer's declaration in front of the loops around it.
+//! Moves a buffer's declaration in front of the loops around it, or around the calls of its function.
 
-use super::refill::Start;
+use super::buffer::Buffer;
 use crate::edit::{Draft, Names, Step};
 use crate::facts::{Code, Demand};
+use crate::infer::Link;
 use crate::rules::Report;
-use crate::tree::{Expr, ExprId, LocalId, LoopHead};
+use crate::tree::{Expr, ExprId, ItemKind, LocalId, Origin};
 use crate::types::Head;
+use crate::{Blocker, Span};
 
-/// What can be done with a hash table without seeing its order, which depends on its capacity.
-const UNORDERED: &[&str] =
-    &["insert", "contains", "contains_key", "get", "get_mut", "entry", "remove", "len", "is_empty", "extend", "clear"];
+/// With more, the new parameter is a nuisance.
+const MAX_CALLERS: usize = 4;
 
 /// The statement around a loop, if a variable that is declared before it can serve all of the loop's turns.
 fn statement_before(code: Code, repeater: ExprId) -> Option<ExprId> {
@@ -48,147 +49,106 @@ fn borrows_outlast(code: Code, local: LocalId, repeater: ExprId) -> bool {
     })
 }
 
-/// The expression that consumes the buffer element by element, and so can drain it.
-fn drained(code: Code, used: ExprId) -> Option<ExprId> {
-    let parent = code.body.parent(used).filter(|_| matches!(code.std_type(used), Some("Vec" | "VecDeque")))?;
-    let is_looped_over = |it: ExprId| {
-        code.body.parent(it).is_some_and(
-            |outer| matches!(code.body[outer], Expr::Loop { head: LoopHead::For { over, .. }, .. } if over == it),
-        )
-    };
-    match code.std_call(parent) {
-        Some((_, "extend")) => code.body.method(parent).filter(|call| call.receiver != used).map(|_| used),
-        Some((_, "into_iter")) => {
-            let chain = std::iter::successors(Some(parent), |&it| {
-                code.body.parent(it).filter(|&next| {
-                    code.std_type(it) == Some("Iter") && code.body.method(next).is_some_and(|call| call.receiver == it)
-                })
-            });
-            // Collecting a vector's own iterator reuses its allocation.
-            chain
-                .last()
-                .filter(|&end| is_looped_over(end) || matches!(code.typed[end].head, Head::Prim(_)))
-                .map(|_| parent)
-        }
-        _ => is_looped_over(used).then_some(used),
-    }
-}
-
-/// Whether the use leaves the buffer's allocation with its variable.
-fn keeps_allocation(code: Code, used: ExprId) -> bool {
-    let outer = code.body.ancestors(used).find(|&it| !matches!(code.body[it], Expr::Borrow { .. }));
-    if code.std_type(used).is_some_and(|name| name.starts_with("Hash")) {
-        return outer.and_then(|it| code.std_method(it, UNORDERED)).is_some_and(|call| call.receiver == used);
-    }
-    // How much a reader is asked for at once depends on the spare room.
-    let is_read_into = outer.and_then(|it| code.body.method(it)).is_some_and(|call| call.name.starts_with("read_to"));
-    let is_swapped = outer.is_some_and(|it| {
-        code.body.method(it).is_none() && matches!(code.std_call(it), Some(("", "take" | "replace" | "swap")))
-    });
-    (code.demand(used) <= Demand::Unique && !is_read_into && !is_swapped) || drained(code, used).is_some()
-}
-
-/// Whether the variable, if it were declared before `statement`, could be confused with another name.
-fn clashes(code: Code, local: LocalId, statement: ExprId) -> bool {
-    let (name, start) = (&code.body[local].name, code.body.node(statement).first);
-    let reached = (start.0..=code.body.parent(statement).unwrap_or(statement).0).map(ExprId);
-    let mut namesakes = code.locals().filter(|&it| it != local && code.body[it].name == *name);
-    let is_declared_later =
-        |it: LocalId| code.body[it].binder.is_some_and(|binder| code.body.node(binder).first > statement);
-    namesakes.any(|it| {
-        code.is_declared_within(it, statement)
-            || (!is_declared_later(it) && code.body[it].uses.iter().any(|&used| used >= start))
-    }) || reached.into_iter().any(|it| match &code.body[it] {
-        Expr::Path(path) => matches!(&path.segments[..], [only] if only.name == *name),
-        Expr::Opaque(words) => words.contains(name),
-        _ => false,
-    })
-}
-
-pub(super) fn buffer_in_loop(code: Code, statement: ExprId, names: &mut Names) -> Option<Report> {
-    let Expr::Declare(declaration) = &code.body[statement] else { return None };
-    let (made, (local, _)) = (declaration.value?, code.body.simple_binding(declaration.pat)?);
-    code.loops_around(statement).next()?;
-    let (start, ty, uses) = (Start::of(code, declaration)?, &code.typed[made], &code.body[local].uses);
-    let is_moved_in = |&used: &ExprId| code.is_moved_into_closure(used, local);
-    let is_changed = uses.iter().any(|&used| code.demand(used) == Demand::Unique);
-    if uses.is_empty()
-        || !uses.iter().all(|&used| keeps_allocation(code, used))
-        || uses.iter().any(is_moved_in)
-        || (start.needs_change() && !is_changed)
-        || !code.facts.is_inert(ty)
-    {
-        return None;
-    }
-    let borrows = code.facts.may_borrow(ty);
+/// The statement before which one buffer can serve every run of `expr`: the outermost loop that `may_leave` accepts.
+fn outermost_loop(code: Code, expr: ExprId, may_leave: impl Fn(ExprId) -> bool) -> Option<ExprId> {
+    let repeaters: Vec<ExprId> = code.loops_around(expr).collect();
     let mut before = None;
-    for outer in code.body.ancestors(statement) {
-        let is_repeater = code.loops_around(statement).any(|it| it == outer);
+    for outer in code.body.ancestors(expr) {
+        let turns_again = || code.exits(outer).any(|it| matches!(code.body[it], Expr::Continue));
         match &code.body[outer] {
             // A branch that ends the loop runs once.
-            Expr::Block(_)
-                if code.typed[outer].head == Head::Never
-                    && !code.exits(outer).any(|it| matches!(code.body[it], Expr::Continue)) =>
-            {
-                break;
-            }
-            _ if is_repeater => {
-                match statement_before(code, outer).filter(|_| !borrows || borrows_outlast(code, local, outer)) {
-                    Some(found) if !code.is_gated_within(code.span(statement), code.span(code.body.parent(found)?)) => {
-                        before = Some(found)
-                    }
-                    _ => break,
+            Expr::Block(_) if code.typed[outer].head == Head::Never && !turns_again() => break,
+            _ if repeaters.contains(&outer) => match statement_before(code, outer).filter(|_| may_leave(outer)) {
+                Some(found) if !code.is_gated_within(code.span(expr), code.span(code.body.parent(found)?)) => {
+                    before = Some(found)
                 }
-            }
+                _ => break,
+            },
             Expr::Closure(_) => break,
             _ => {}
         }
     }
-    let before = before
-        .filter(|&it| !code.is_in_unsafe(statement) && code.body.parent(it).is_some_and(|block| !code.awaits(block)))?;
-    let old = &code.body[local].name;
-    let fix = (|| -> Step<_> {
-        code.may_change_capacity(made)?;
-        let (span, mut draft) = (
-            code.editable(statement)?,
-            Draft::new(code.facts, format!("make `{old}` once, and clear it in each turn")),
-        );
-        let written =
-            code.facts.model.sources.text(code.body[declaration.pat].at.span).trim_start_matches("mut ").trim();
-        let is_renamed = clashes(code, local, before);
-        let name = if is_renamed { names.fresh(&[&format!("{old}_buffer")]) } else { written.to_owned() };
-        for &used in uses {
-            match drained(code, used) {
-                Some(whole) => draft.replace(code.editable(whole)?, format!("{name}.drain(..)")),
-                None if is_renamed => draft.replace(code.editable(used)?, name.as_str()),
-                // A fix that turns this copy into a move must not be made as well.
-                None => code
-                    .body
-                    .parent(used)
-                    .into_iter()
-                    .filter(|&it| code.copied(it).is_some())
-                    .for_each(|it| draft.claim(code, it)),
-            }
-        }
-        if let Some(witness) =
-            [("Vec", "std_vec"), ("String", "std_string")].iter().find(|it| code.std_type(made) == Some(it.0))
-        {
-            draft.witness(code.editable(made)?, witness.1);
-        }
+    before.filter(|&it| code.body.parent(it).is_some_and(|block| !code.awaits(block)))
+}
+
+pub(super) fn buffer_in_loop(code: Code, statement: ExprId, names: &mut Names) -> Option<Report> {
+    let buffer = Buffer::at(code, statement)?;
+    let borrows = code.facts.may_borrow(&code.typed[buffer.made]);
+    let before = outermost_loop(code, statement, |outer| !borrows || borrows_outlast(code, buffer.local, outer))?;
+    let fix = code.editable_outer(before).and_then(|span| {
+        let name = buffer.name_before(before, names);
+        let mut draft = Draft::new(code.facts, format!("make `{}` once, and clear it in each turn", buffer.old_name()));
         draft.insert_before(
-            code.editable_outer(before)?,
-            &format!("let mut {name}{};", start.declaration(code, declaration, made)),
+            span,
+            &format!("let mut {name}{};", buffer.start.declaration(code, buffer.declaration, buffer.made)),
         );
-        let mut lines = vec![format!("{name}.clear();")];
-        lines.extend(start.refill(code, &mut draft, &name, made));
-        draft.replace(span, lines.join(&format!("\n{}", code.facts.model.sources.indent(span))));
+        buffer.reuse(&mut draft, &name, format!("{name}.clear();"), |_| None)?;
+        draft.finish()
+    });
+    Some(buffer.report("each turn of the loop", fix))
+}
+
+/// Adds to the list of parameters or arguments that ends at `last`, or that is empty and ends the text at `whole`.
+fn extend_list(draft: &mut Draft, last: Option<Span>, whole: Span, text: &str) {
+    match last {
+        Some(last) => draft.replace(last.tail(), format!(", {text}")),
+        None => draft.replace(Span { start: whole.end - 1, end: whole.end - 1, ..whole }, text),
+    }
+}
+
+/// A buffer in a private function that a loop calls. The caller now makes it, and lends it.
+pub(super) fn buffer_in_helper(code: Code, statement: ExprId, names: &mut Names) -> Option<Report> {
+    let ((buffer, ty), facts) = (Buffer::once_a_call(code, statement)?, code.facts);
+    let (item, output) = (&facts.model[code.owner], &facts.types.signatures[code.owner].output);
+    let function = item.function()?;
+    let is_ours = item.parent.is_none_or(|it| matches!(facts.model[it].kind, ItemKind::Impl { of: None, .. }))
+        && !item.attributes.is_foreign_facing
+        && !function.is_async
+        && !facts.exports.contains(code.owner)
+        && !facts.has_unseen_callers(code.owner);
+    let calls: Vec<(Code, ExprId)> = facts.calls_of(code.owner).filter(|_| is_ours).collect();
+    // The result's lifetime could no longer be left out.
+    if facts.may_borrow(output)
+        || calls.len() > MAX_CALLERS
+        || !calls.iter().any(|&(caller, call)| {
+            caller.owner != code.owner
+                && outermost_loop(caller, call, |_| true).is_some()
+                && !facts.is_test_only(caller.owner, caller.span(call))
+        })
+    {
+        return None;
+    }
+    let fix = (|| -> Step<_> {
+        let (name, new) = (
+            buffer.name_before(code.body.root(), names),
+            format!("{}::new()", code.std_type(buffer.made).unwrap_or_default()),
+        );
+        let mut draft =
+            Draft::new(facts, format!("let the callers of `{}` lend it `{}`", item.name, buffer.old_name()));
+        let last = function.params.last().map(|param| param.at).filter(|at| at.origin == Origin::Source);
+        let last = last.ok_or_else(|| Blocker::new("its parameters cannot be edited", item.name_span))?;
+        extend_list(&mut draft, Some(last.span), item.span, &format!("{name}: &mut {ty}"));
+        let is_as_before = |used: ExprId| match code.body.parent(used).map(|it| (&code.body[it], code.typed.link(it))) {
+            Some((Expr::Method(call), Link::Method { callee, .. })) => call.receiver == used && callee.is_std(),
+            Some((Expr::Format(format), _)) => !format.leading.contains(&used) || format.name.starts_with("write"),
+            parent => matches!(parent, Some((Expr::Index { .. }, _))),
+        };
+        buffer.reuse(&mut draft, &name, format!("{name}.clear();"), |used| {
+            (!is_as_before(used)).then(|| code.prefixed(used, format!("*{name}")))
+        })?;
+        for (at, &(caller, call)) in calls.iter().enumerate() {
+            let mut lent = new.clone();
+            if let Some(before) = outermost_loop(caller, call, |_| true) {
+                let earlier = calls[..at].iter().filter(|(other, _)| other.owner == caller.owner).count();
+                let (wish, mut names) = (format!("{}_{}", item.name, buffer.old_name()), Names::new(caller));
+                lent = (0..=earlier).map(|_| names.fresh(&[&wish])).last().unwrap_or_default();
+                draft.insert_before(caller.editable_outer(before)?, &format!("let mut {lent} = {new};"));
+            }
+            let arguments = caller.operands(call).split_off(usize::from(caller.body.method(call).is_some()));
+            let last = arguments.last().map(|&it| caller.editable_outer(it)).transpose()?;
+            extend_list(&mut draft, last, caller.editable(call)?, &format!("&mut {lent}"));
+        }
         draft.finish()
     })();
-    Some(code.report(
-        made,
-        old,
-        format!("`{old}` is made anew in each turn of the loop"),
-        "allocated in each turn",
-        fix,
-    ))
+    Some(buffer.report("each call from a loop", fix))
 }

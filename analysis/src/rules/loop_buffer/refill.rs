@@ -4,7 +4,7 @@ use crate::edit::Draft;
 use crate::facts::{Code, Copied};
 use crate::infer::Answer;
 use crate::tree::{Declaration, Expr, ExprId};
-use crate::types::{Head, Ty};
+use crate::types::Head;
 
 #[derive(Clone, Copy)]
 pub(super) enum Start<'a> {
@@ -38,10 +38,6 @@ impl<'a> Start<'a> {
             "String" => false,
             _ => return None,
         };
-        // `extend` also takes references to the elements, so it would leave the type of a `Vec<&T>` open.
-        let is_open = |element: &Ty| element.head == Head::Ref && !element.arg(0).is_unsized();
-        let extends =
-            !is_vec || !is_open(ty.arg(0)) || written_type(code, declaration).is_some_and(|it| !it.contains('_'));
         match &code.body[made] {
             Expr::Vec(inner) => match code.body[*inner] {
                 Expr::Repeat { value, count } => {
@@ -49,10 +45,10 @@ impl<'a> Start<'a> {
                     let is_fixed = code.stable(value).is_some_and(|it| !it.may_panic && it.is_invariant(code, count));
                     (is_fixed && code.is_copy(ty.arg(0)) == Answer::Yes).then_some(Start::Repeated { value, count })
                 }
-                _ => (extends && code.allows_rust(53)).then_some(Start::Listed),
+                _ => (extends_alike(code, made, *inner) && code.allows_rust(53)).then_some(Start::Listed),
             },
             Expr::Method(call) if code.std_method(made, &["collect"]).is_some() => {
-                extends.then_some(Start::Collected(call.receiver))
+                Some(Start::Collected(call.receiver))
             }
             Expr::Method(call) if code.std_call(made).is_some_and(|it| it.1.starts_with("to_ascii_")) && !is_vec => {
                 Some(Start::Recased(call.receiver, &call.name["to_".len()..]))
@@ -77,6 +73,10 @@ impl<'a> Start<'a> {
                 vec![format!("{name}.resize({}, {});", code.bare_text(count), code.bare_text(value))]
             }
             Start::Listed => vec![format!("{name}.extend([{}]);", code.format_arguments(made))],
+            Start::Collected(items) if !extends_alike(code, made, items) => {
+                let item = if name == "item" { "next" } else { "item" };
+                vec![format!("{}.for_each(|{item}| {name}.push({item}));", code.text(items))]
+            }
             Start::Collected(items) => vec![format!("{name}.extend({});", code.bare_text(items))],
             Start::Copied(copy) => vec![format!("{name}.{append}({});", code.borrowed(copy))],
             Start::Recased(text, case) => {
@@ -100,6 +100,16 @@ impl<'a> Start<'a> {
             .filter(|it| value.contains("Default") || !matches!(*it, "String" | "Vec<_>"));
         written.map_or_else(|| format!(" = {value}"), |ty| format!(": {ty} = {value}"))
     }
+}
+
+/// Whether `extend` infers the same types for `items`. On a `Vec` it also takes references to the elements.
+fn extends_alike(code: Code, made: ExprId, items: ExprId) -> bool {
+    let element = code.typed[made].arg(0);
+    let is_number =
+        matches!(element.head, Head::Prim(_)) && matches!(code.body[items], Expr::Array(_) | Expr::Range { .. });
+    code.std_type(made) != Some("Vec")
+        || is_number
+        || (code.settles_its_type(items) && (element.head != Head::Ref || element.arg(0).is_unsized()))
 }
 
 /// The type in the `let`, or in `collect::<..>`.

@@ -16,7 +16,6 @@ pub(super) fn copied_entry_key(code: Code, expr: ExprId, names: &mut Names) -> O
     let (statement, block) = code.statement_of(expr)?;
     let Expr::Statement(action) = code.body[statement] else { return None };
     let place = code.place(map).filter(|_| code.is_plain_place(map))?;
-    let stored = code.typed[map].peeled().arg(0);
     // `or_insert` evaluates its argument even when the key is there.
     let is_skippable = |&it: &ExprId| {
         fill.name != "or_insert"
@@ -34,8 +33,7 @@ pub(super) fn copied_entry_key(code: Code, expr: ExprId, names: &mut Names) -> O
         || is_fallback
         || text.len() > MAX_STATEMENT_BYTES
         || !fill.args.iter().all(is_skippable)
-        || !code.facts.has_pure_impls(stored, &["Hash", "PartialEq", "Ord"])
-        || code.typed[map].peeled().arg(2).any(&|part| part.adt().is_some_and(|it| !it.is_std()))
+        || !code.hashes_quietly(code.typed[map].peeled())
         || code.touches(&place, statement).count() > 1
         || code.disturbs(statement, copy.source)
         || (source.may_panic && !code.is_pure(action))

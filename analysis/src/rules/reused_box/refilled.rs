@@ -1,13 +1,12 @@
 //! A boxed variable that is done with, and the later `Box::new` that can take its allocation.
 
 use super::{boxed_value, is_same_type, keeps_address_unseen, refill, takes_a_block};
-use crate::Blocker;
 use crate::edit::{Draft, Names, Step};
 use crate::facts::{Code, Demand, Frequency, Place};
 use crate::infer::Link;
 use crate::retype::moves_everything;
 use crate::rules::Report;
-use crate::tree::{Expr, ExprId, LocalId, LoopHead, Origin, PatKind};
+use crate::tree::{Expr, ExprId, LocalId, LoopHead, PatKind};
 
 /// Whether the use looks inside the box, and leaves the allocation with the variable.
 fn looks_inside(code: Code, used: ExprId) -> bool {
@@ -126,31 +125,19 @@ fn sites_of(code: Code, wanted: LocalId) -> Vec<(ExprId, ExprId)> {
 
 /// Makes the variable `mut`, and renames it if a namesake may hide it before `last`. Returns its name.
 fn prepare(code: Code, draft: &mut Draft, local: LocalId, last: ExprId, names: &mut Names) -> Step<String> {
-    let (variable, sources) = (&code.body[local], &code.facts.model.sources);
+    let variable = &code.body[local];
     let span = code.body[variable.pat].at.span;
     let is_between =
         |other: LocalId| (span.end..code.span(last).start).contains(&code.body[code.body[other].pat].at.span.start);
-    if code.body[variable.pat].at.origin != Origin::Source {
-        return Err(Blocker::new("a macro declares the variable", span));
-    }
     if !code.locals().any(|other| code.body[other].name == variable.name && is_between(other)) {
         draft.set_mutable(code, local, true)?;
         // A fix that retypes the box must wait, and then see the refill.
         let derefs = variable.uses.iter().filter_map(|&used| code.body.parent(used));
         derefs.filter(|&it| matches!(code.body[it], Expr::Deref(_))).for_each(|it| draft.claim(code, it));
-        return Ok(sources.text(span).trim_start_matches("mut ").to_owned());
+        return Ok(code.written_name(local).to_owned());
     }
     let name = names.fresh(&[&format!("{}_box", variable.name)]);
-    let is_shorthand = code.body.pats.iter().any(|pat| {
-        let is_labelled = sources[span.file].text[..span.start as usize].trim_end().ends_with(':');
-        !is_labelled
-            && matches!(&pat.kind, PatKind::Record(_, fields) if fields.iter().any(|&(_, field)| field == variable.pat))
-    });
-    let label = if is_shorthand { format!("{}: ", variable.name) } else { String::new() };
-    draft.replace(span, format!("{label}mut {name}"));
-    for &used in &variable.uses {
-        draft.replace(code.editable(used)?, format!("{}{name}", code.shorthand_label(used)));
-    }
+    draft.rename(code, local, &name, true)?;
     Ok(name)
 }
 

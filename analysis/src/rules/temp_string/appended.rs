@@ -3,7 +3,7 @@
 use crate::edit::{Draft, Names, Sink, Step};
 use crate::facts::{Code, Frequency, Risk};
 use crate::rules::Report;
-use crate::tree::{ArithOp, BinaryOp, Expr, ExprId, Hole, Literal};
+use crate::tree::{ArithOp, BinaryOp, Expr, ExprId, Hole, Literal, LocalId};
 use crate::types::{Head, Prim};
 use crate::{Blocker, Candidate};
 
@@ -49,6 +49,13 @@ fn unchecked(code: Code, expr: ExprId, call: &str) -> String {
     if is_statement { format!("let _ = {call}") } else { format!("{call}.unwrap()") }
 }
 
+/// Whether nothing can see what is in the buffer once a value has failed to format.
+fn is_lost_on_panic(code: Code, target: ExprId) -> bool {
+    let is_owned = |local: LocalId| !code.typed[local].is_ref() && code.captors(target, local).next().is_none();
+    !code.facts.outlives_panics()
+        || (code.body.local(target).is_some_and(is_owned) && code.facts.is_text(&code.typed[target]))
+}
+
 /// `out.push_str(&format!(..))`
 pub(super) fn appended(code: Code, expr: ExprId, _: &mut Names) -> Option<Report> {
     let (target, sink, piece) = append(code, expr)?;
@@ -74,6 +81,9 @@ pub(super) fn appended(code: Code, expr: ExprId, _: &mut Names) -> Option<Report
         }
         (_, Some(holes), _) if code.shows_quietly(holes) => {
             unchecked(code, expr, &draft.write_call(code, &out, sink, made))
+        }
+        (_, Some(_), Sink::Text) if is_lost_on_panic(code, target) => {
+            format!("{}{}", draft.write_call(code, &out, sink, made), code.format_failure(made))
         }
         (_, None, Sink::Text) => {
             let chain = chain.filter(|&it| code.risk(it) == Risk::None && code.is_pure(it))?;
@@ -145,7 +155,7 @@ pub(super) fn printed(code: Code, made: ExprId, _: &mut Names) -> Option<Report>
     let mut own = format.holes.iter().filter(|hole| hole.value == argument).peekable();
     own.peek()?;
     // A width pads a whole string but only parts of other values, and a writer of the user's can count the writes.
-    let is_unbroken = code.copied(made).is_some();
+    let is_unbroken = code.copied(made).is_some_and(|copy| !matches!(code.body[copy.source], Expr::Literal(_)));
     let goes_to_memory = format.leading.iter().all(|&sink| matches!(code.std_type(sink), Some("String" | "Vec")));
     let is_plain_output = matches!(&*format.name, "format" | "print" | "println" | "write" | "writeln");
     let is_disturbed = code.body.children(made).any(|part| code.disturbs(outer, part));
@@ -161,7 +171,9 @@ pub(super) fn printed(code: Code, made: ExprId, _: &mut Names) -> Option<Report>
     let fix = code.editable(argument).and_then(|span| {
         let mut draft = Draft::new(code.facts, "show the value directly");
         let text = match code.body.method(made) {
-            Some(call) => code.bare_text(call.receiver).to_owned(),
+            Some(call) => {
+                code.with_prefix(if code.typed[call.receiver].is_unsized() { "&" } else { "" }, call.receiver)
+            }
             None => format!("format_args!({})", code.format_arguments(made)),
         };
         let buffer = format.leading.first().copied().or((format.name == "format").then_some(outer));

@@ -56,7 +56,7 @@ pub(super) fn recased(code: Code, made: ExprId, names: &mut Names) -> Option<Rep
         let other_case = if call.name.contains("lower") { "uppercase" } else { "lowercase" };
         let (byte, indent) = (names.fresh(&["byte"]), code.facts.model.sources.indent(span));
         let beyond = if call.name.contains("ascii") { String::new() } else { format!("!{byte}.is_ascii() || ") };
-        let cow = format!("{}::borrow::Cow", code.alloc_crate());
+        let cow = format!("{}::borrow::Cow", code.core_path().replace("core", "alloc"));
         let choice = [
             format!("if {original}.bytes().any(|{byte}| {beyond}{byte}.is_ascii_{other_case}()) {{"),
             format!("    {cow}::Owned({original}.{}())", call.name),
