@@ -30,6 +30,15 @@ fn family_reports(facts: &Facts) -> Vec<(Rule, Report)> {
     reports.filter(|(rule, _)| facts.options.rules.contains(rule)).collect()
 }
 
+fn workspace_reports(facts: &Facts) -> Vec<(Rule, Report)> {
+    let mut reports = Vec::new();
+    for (rule, finder) in finders(&facts.options.rules) {
+        let Finder::Workspace(find) = finder else { continue };
+        reports.extend(find(facts).into_iter().filter(|it| is_selected(facts, it.owner)).map(|it| (rule, it)));
+    }
+    reports
+}
+
 /// The reports of the plain finders or of the speculative ones.
 fn code_reports(facts: &Facts, is_speculative: bool) -> Vec<(Rule, Report)> {
     let rules = if is_speculative { &facts.options.speculative_forms } else { &facts.options.rules };
@@ -88,7 +97,7 @@ pub(crate) fn findings(facts: &Facts) -> Result<Vec<Finding>, Error> {
     let (mut reports, more) = rayon::join(|| family_reports(facts), || code_reports(facts, false));
     let guesses = code_reports(facts, true);
     let guessed: FxHashSet<(Rule, Span)> = guesses.iter().map(|(rule, report)| (*rule, report.span)).collect();
-    reports.extend(guesses.into_iter().chain(more));
+    reports.extend(guesses.into_iter().chain(more).chain(workspace_reports(facts)));
     reports.sort_by_key(|(rule, report)| (&facts.model.sources[report.span.file].path, report.span.start, *rule));
     reports.dedup_by_key(|(rule, report)| (*rule, report.span));
     // A copy that one of the narrower rules removes is not reported again as a clone.

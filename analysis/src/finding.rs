@@ -130,6 +130,8 @@ pub enum Library {
     ArrayVec,
     /// `smallvec` 1.
     SmallVec,
+    /// `compact_str` 0.9.
+    CompactStr,
 }
 
 /// Says when some edited code is compiled.

@@ -7,7 +7,8 @@
 //! | keep an object and its parts in one allocation | [`Fused`], [`FusedSc`], [`FusedAtomicSc`]; `#[fused]` |
 //! | keep a `dyn` object off the heap | [`StackSlot`], [`InlineBox`] |
 //! | call methods by name | [`MethodTable`], [`InlineCache`] |
-//! | store equal values once | `Uniquer` |
+//! | store equal values once | `Uniquer`, [`uniqued`] |
+//! | reuse the allocation of a local `Vec` or `String` | [`Recycled`] |
 //!
 //! Values of up to 544 bytes come from a thread-safe pool, and larger ones from the global allocator. Without the `std`
 //! feature there is no such pool, and the same types work on `alloc` alone. `#[fused]` needs the `macros` feature, and
@@ -33,6 +34,8 @@ mod explicit;
 mod fused;
 mod place;
 mod rc;
+mod recent;
+mod recycled;
 mod stack;
 mod uninit;
 #[cfg(feature = "uniquing")]
@@ -66,6 +69,8 @@ pub use explicit::{state, InPool, Pool, PoolBox, PoolRc, PoolSc, PoolWeak, Slot}
 pub use fused::{Fused, FusedAtomicSc, FusedCounted, FusedSc};
 pub use place::{AsDyn, CloneIntoPlace, IntoPlace, Items};
 pub use rc::{Downgraded, Rc, Weak, WeakCount, WithWeak};
+pub use recent::uniqued;
+pub use recycled::{Buffer, Recycled};
 pub use stack::{InlineBox, StackBox, StackSlot};
 #[cfg(feature = "uniquing")]
 pub use uniquing::{Equivalent, Internable, Unique, Uniquer};

@@ -74,6 +74,7 @@ pub(crate) fn library_name(library: Library) -> &'static str {
         Library::Runtime => "alloctune",
         Library::ArrayVec => "arrayvec",
         Library::SmallVec => "smallvec",
+        Library::CompactStr => "compact_str",
     }
 }
 

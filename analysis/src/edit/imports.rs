@@ -12,7 +12,7 @@ impl Draft<'_> {
         let (path, module) = (format!("{krate}::{name}"), model.module_of(scope));
         let is_ours = |leaf: Span| {
             let mut uses = model.outwards(scope).flat_map(|outer| &model[outer].uses);
-            uses.any(|it| it.leaf == leaf && it.path.segments.iter().map(|segment| &*segment.name).eq([krate, name]))
+            uses.any(|it| it.leaf == leaf && it.path.segments.iter().map(|segment| &*segment.name).eq(path.split("::")))
         };
         match model.binding(scope, name, Namespace::Type) {
             Some(binding) if at.origin != Origin::Definition && binding.import.is_some_and(is_ours) => {
@@ -34,6 +34,13 @@ impl Draft<'_> {
             self.candidate.imports.push(import);
         }
         name.to_owned()
+    }
+
+    /// The same for a name from a module of `alloc`, which is reached through std where that is linked.
+    pub fn spell_alloc(&mut self, module: &str, name: &str, scope: ScopeId, at: Location) -> String {
+        let model = self.facts.model;
+        let krate = if model[model[scope.unit].krate.root().unit].no_std { "alloc" } else { "std" };
+        self.spell(&format!("{krate}::{module}"), name, scope, at)
     }
 
     /// Notes that the path at `span` is replaced, so that the import which it starts with may go.

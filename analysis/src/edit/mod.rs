@@ -27,6 +27,7 @@ impl Library {
     fn rust_version(self) -> RustVersion {
         let minor = match self {
             Library::Runtime => 65,
+            Library::CompactStr => 60,
             Library::ArrayVec | Library::SmallVec => 51,
         };
         RustVersion { minor }
@@ -128,6 +129,12 @@ impl<'a> Draft<'a> {
                 self.replace(span, text);
             }
         }
+    }
+
+    /// The same, for text that must nest with other wraps which start or end where it does.
+    pub fn rewrap(&mut self, outer: Span, inner: Span, before: impl Into<String>, after: impl Into<String>) {
+        self.wrap(outer, before, after);
+        self.reframe(outer, inner, "", "");
     }
 
     /// Puts a statement on a line of its own before the one at `span`.

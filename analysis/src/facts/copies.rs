@@ -20,7 +20,7 @@ const OWNERS: &[&str] = &[
 
 impl Facts<'_> {
     /// The type and all that a clone copies with it, which leaves out whatever is shared.
-    fn cloned_parts(&self, ty: &Ty) -> Vec<Ty> {
+    pub(super) fn cloned_parts(&self, ty: &Ty) -> Vec<Ty> {
         self.closure_of(ty, |part| match part.head {
             Head::Adt(adt) if !adt.is_std() => self.possible_field_types(part),
             Head::Adt(_) if matches!(self.types.std_name(part), Some("Rc" | "Arc" | "Sc" | "Weak")) => Vec::new(),

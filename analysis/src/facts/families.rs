@@ -41,6 +41,11 @@ impl<'a> Family<'a> {
             .chain(self.uses.iter().map(|(_, it)| &it.ty))
     }
 
+    /// Each of its slots, some of them more than once.
+    pub fn slots(&self) -> impl Iterator<Item = Slot> {
+        self.mentions.iter().map(|(_, it)| it.ty.slot).chain(self.uses.iter().map(|(_, it)| it.ty.slot))
+    }
+
     fn fix(&mut self, reason: Fixity, span: Span) {
         if self.fixed.is_none_or(|(known, _)| reason.may_be_needed() && !known.may_be_needed()) {
             self.fixed = Some((reason, span));
@@ -66,7 +71,8 @@ impl<'a> Index<FamilyId> for Families<'a> {
 }
 
 impl<'a> Families<'a> {
-    pub(super) fn new(inferred: &'a Inferred<'a>) -> Families<'a> {
+    /// Unless it `joins_handovers`, a family ends wherever a conversion could be written.
+    pub(super) fn new(inferred: &'a Inferred<'a>, joins_handovers: bool) -> Families<'a> {
         let mut numbers: FxHashMap<Slot, u32> = FxHashMap::default();
         let mut names: Vec<&str> = Vec::new();
         for (_, notes) in inferred.notes() {
@@ -78,7 +84,9 @@ impl<'a> Families<'a> {
             }
         }
         let mut sets: UnionFind<u32> = UnionFind::new(names.len());
-        for (a, b) in inferred.notes().flat_map(|(_, notes)| &notes.same) {
+        let handovers = inferred.notes().flat_map(|(_, notes)| &notes.handovers).filter(|_| joins_handovers);
+        let same = inferred.notes().flat_map(|(_, notes)| &notes.same).map(|(a, b)| (a, b));
+        for (a, b) in same.chain(handovers.map(|it| (&it.from, &it.to))) {
             numbers.get(a).zip(numbers.get(b)).map(|(a, b)| sets.union(*a, *b));
         }
         let mut all: Vec<Family> = Vec::new();
@@ -166,7 +174,11 @@ impl<'a> Families<'a> {
 
     /// The family of a type's own slot.
     pub fn of(&self, ty: &Ty) -> Option<&Family<'a>> {
-        self.by_slot.get(&ty.slot).map(|&id| &self[id])
+        self.of_slot(ty.slot)
+    }
+
+    pub fn of_slot(&self, slot: Slot) -> Option<&Family<'a>> {
+        self.by_slot.get(&slot).map(|&id| &self[id])
     }
 
     pub fn is_member(&self, ty: &Ty, family: FamilyId) -> bool {

@@ -4,6 +4,7 @@ mod buffers;
 mod callers;
 mod calls;
 mod cells;
+mod clones;
 mod code;
 mod copies;
 mod effects;
@@ -17,6 +18,7 @@ mod panics;
 mod properties;
 mod settled;
 mod sightings;
+mod threads;
 mod unresolved;
 mod values;
 
@@ -84,6 +86,10 @@ pub(crate) struct Facts<'a> {
     pub exports: Exports,
     pub calls: CallGraph,
     pub families: Families<'a>,
+    /// The parts of the families that only a conversion separates. Only speculative rules need them.
+    pub pieces: Option<Families<'a>>,
+    clones: OnceLock<clones::Clones>,
+    crossings: OnceLock<threads::Crossings>,
     instances: Instances,
     sightings: Sightings,
     /// The impls of `GlobalAlloc`.
@@ -101,7 +107,7 @@ impl<'a> Facts<'a> {
     pub fn new(workspace: &'a Workspace, options: &'a Options, inferred: &'a Inferred<'a>) -> Facts<'a> {
         let (types, model) = (&inferred.types, inferred.types.model);
         let (families, (exports, instances, sightings, calls, touched)) = rayon::join(
-            || Families::new(inferred),
+            || Families::new(inferred, true),
             || {
                 let touched = unresolved::touched(inferred);
                 let exports = Exports::new(inferred, &touched, options.closed_world);
@@ -120,6 +126,9 @@ impl<'a> Facts<'a> {
             exports,
             calls,
             families,
+            pieces: options.rules.iter().any(|rule| rule.is_speculative()).then(|| Families::new(inferred, false)),
+            clones: OnceLock::new(),
+            crossings: OnceLock::new(),
             instances,
             sightings,
             touched,
@@ -131,7 +140,9 @@ impl<'a> Facts<'a> {
             users: OnceLock::new(),
             impure: OnceLock::new(),
         };
-        facts.families.restrict(inferred, &facts.exports, &facts.touched, &facts.sightings);
+        for families in [&mut facts.families].into_iter().chain(&mut facts.pieces) {
+            families.restrict(inferred, &facts.exports, &facts.touched, &facts.sightings);
+        }
         facts
     }
 

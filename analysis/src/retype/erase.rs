@@ -35,7 +35,7 @@ impl Pointers<'_> {
     }
 
     /// Repairs one use. Returns the span of the path that it has removed, if any.
-    fn erase_use(&self, draft: &mut Draft, usage: Usage) -> Step<Option<Span>> {
+    pub(super) fn erase_use(&self, draft: &mut Draft, usage: Usage) -> Step<Option<Span>> {
         let Some((code, expr)) = usage.at else {
             return if matches!(usage.what, What::Trait(name) if FORWARDED_TRAITS.contains(&name)) {
                 Ok(None)
@@ -228,7 +228,7 @@ fn erase_view(draft: &mut Draft, code: Code, call: ExprId, pointer: ExprId, is_m
     Ok(())
 }
 
-fn erase_mention(draft: &mut Draft, mention: &Mention, erased: &[Span]) -> Step {
+pub(super) fn erase_mention(draft: &mut Draft, mention: &Mention, erased: &[Span]) -> Step {
     draft.release(mention.scope, mention.name.span);
     match mention.written {
         _ if erased.iter().any(|path| path.contains(mention.name.span)) => {}

@@ -10,9 +10,9 @@ use crate::types::{Head, Sight, Ty};
 /// The largest value that is moved out of its allocation.
 const MAX_INLINE_BYTES: u64 = 512;
 /// How much a value may grow in a recursive function, or where it is often absent.
-const FEW_WORDS: u64 = 4 * WORD;
+pub(super) const FEW_WORDS: u64 = 4 * WORD;
 /// How much any value may grow, an array of pointers for one.
-const MAX_GROWTH_BYTES: u64 = 2048;
+pub(super) const MAX_GROWTH_BYTES: u64 = 2048;
 
 /// Whether a function's frame may grow by so many bytes.
 pub(crate) fn fits_frame(code: Code, growth: u64) -> bool {

@@ -3,12 +3,14 @@
 //! Each kind of change lists the uses that it keeps as they are, and those that it can repair. Any other use blocks it.
 
 mod borrows;
+mod buffers;
 mod erase;
 mod growth;
 mod moves;
 mod refills;
 mod rename;
 
+pub(crate) use self::buffers::{Ability, Buffers, Counter, Storage};
 pub(crate) use self::growth::fits_frame;
 pub(crate) use self::moves::moves_everything;
 pub(crate) use self::rename::Replacement;

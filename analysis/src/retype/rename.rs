@@ -50,6 +50,8 @@ pub(crate) enum Replacement {
     AtomicSc,
     /// std's `Box`
     StdBox,
+    /// std's `Rc`
+    StdRc,
 }
 
 /// `dyn Trait` or `RefCell<dyn Trait>`, for a trait of the workspace.
@@ -59,6 +61,12 @@ fn is_object(ty: &Ty) -> bool {
             && !ty.slot.is_some()
             && ty.args().len() == 1
             && is_object(ty.arg(0)))
+}
+
+impl Replacement {
+    fn is_std(self) -> bool {
+        matches!(self, Replacement::StdBox | Replacement::StdRc)
+    }
 }
 
 impl Pointers<'_> {
@@ -84,6 +92,7 @@ impl Pointers<'_> {
             Replacement::Sc => ("Sc", format!("share `{pointee}` through a pooled `Sc`")),
             Replacement::AtomicSc => ("AtomicSc", format!("share `{pointee}` through a pooled `AtomicSc`")),
             Replacement::StdBox => ("Box", format!("keep `{pointee}` in a `Box`")),
+            Replacement::StdRc => ("Rc", format!("share `{pointee}` through an `Rc`")),
         };
         let mut draft = Draft::new(self.facts, summary);
         self.usages().try_for_each(|usage| self.allow(usage, to))?;
@@ -96,7 +105,7 @@ impl Pointers<'_> {
         } else {
             self.witness_constructors(&mut draft, "std_pointer");
         }
-        if to != Replacement::StdBox {
+        if !to.is_std() {
             self.keep_drop_check()?;
             draft.need(Library::Runtime);
             self.repair_unsizing(&mut draft)?;
@@ -109,6 +118,7 @@ impl Pointers<'_> {
                     "std::boxed::Box".to_owned()
                 }
                 (Replacement::StdBox, _) => name.to_owned(),
+                (Replacement::StdRc, _) => draft.spell_alloc("rc", name, mention.scope, mention.name),
                 _ => draft.spell("alloctune", name, mention.scope, mention.name),
             };
             draft.replace(mention.name.span, text);
@@ -128,7 +138,7 @@ impl Pointers<'_> {
             _ if is_in_unsafe => Err(Blocker::new("unsafe code uses it", usage.span)),
             What::Own(name) if SHARED_FUNCTIONS.contains(&name) => Ok(()),
             What::Trait(name) if FORWARDED_TRAITS.contains(&name) => Ok(()),
-            What::Unsize if to == Replacement::StdBox || self.is_object() => Ok(()),
+            What::Unsize if to.is_std() || self.is_object() => Ok(()),
             _ => Err(usage.refusal()),
         }
     }
@@ -154,7 +164,7 @@ impl Pointers<'_> {
     }
 
     /// The pool gives other addresses, and a std pointer must never free one of them.
-    fn keep_allocator(&self) -> Step {
+    pub(super) fn keep_allocator(&self) -> Step {
         for pointee in &self.pointees {
             if let Some(span) = self.facts.sighting_of_known(Sight::Address, self.krate(), |seen| {
                 pointee.head == seen.head && seen.could_be(pointee)

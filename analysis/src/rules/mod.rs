@@ -2,19 +2,22 @@
 
 mod boxed_field;
 mod capacity;
+mod local_arc;
 mod loop_buffer;
 mod needless_clone;
 mod owned_key;
 mod pooled_box;
 mod repeated_lookup;
 mod reused_box;
+mod shared_clone;
+mod short_vec;
 mod stack_object;
 mod temp_string;
 mod unique_rc;
 mod weakless_rc;
 
 use crate::edit::{Names, Step};
-use crate::facts::{Code, Demand, Frequency};
+use crate::facts::{Code, Demand, Facts, Frequency};
 use crate::retype::Pointers;
 use crate::tree::{ExprId, ItemId, LocalId, Origin};
 use crate::{Candidate, Span};
@@ -39,6 +42,8 @@ pub(crate) struct Report {
 pub(crate) enum Finder {
     /// At each family of pointers. The first rule in the table that reports a family is the only one to.
     Pointers(fn(&Pointers) -> Option<Report>),
+    /// At the whole workspace at once.
+    Workspace(fn(&Facts) -> Vec<Report>),
     /// At each expression and statement.
     Code(fn(Code, ExprId, &mut Names) -> Option<Report>),
     /// The same, for a form that rests on run-time facts in a rule that otherwise does not.
@@ -81,6 +86,7 @@ macro_rules! rules {
 rules! {
     BoxedField "boxed-field" "boxed_field.rs" false boxed_field::FINDERS;
     UniqueRc "unique-rc" "unique_rc.rs" false unique_rc::FINDERS;
+    LocalArc "local-arc" "local_arc.rs" false local_arc::FINDERS;
     WeaklessRc "weakless-rc" "weakless_rc.rs" false weakless_rc::FINDERS;
     StackObject "stack-object" "stack_object/mod.rs" false stack_object::FINDERS;
     ReusedBox "reused-box" "reused_box/mod.rs" false reused_box::FINDERS;
@@ -91,6 +97,8 @@ rules! {
     NeedlessClone "needless-clone" "needless_clone/mod.rs" false needless_clone::FINDERS;
     LoopBuffer "loop-buffer" "loop_buffer/mod.rs" false loop_buffer::FINDERS;
     Capacity "capacity" "capacity/mod.rs" false capacity::FINDERS;
+    SharedClone "shared-clone" "shared_clone.rs" true shared_clone::FINDERS;
+    ShortVec "short-vec" "short_vec/mod.rs" true short_vec::FINDERS;
 }
 
 impl Rule {

@@ -33,7 +33,7 @@ use crate::types::Head;
 
 pub(super) const FINDERS: &[Finder] = &[Finder::Pointers(weakless_rc)];
 
-fn weakless_rc(counted: &Pointers) -> Option<Report> {
+pub(super) fn weakless_rc(counted: &Pointers) -> Option<Report> {
     let (pointer, facts) = (counted.family.name, counted.facts);
     let gets_weak = counted
         .has_use(|what| matches!(what, What::Own("downgrade" | "new_cyclic" | "weak_count") | What::Other("upgrade")));

@@ -95,6 +95,9 @@ impl<'a> Lowering<'a> {
         let is_secondary = |bound: &Bound| {
             bound.of.and_then(|of| self.model.std_name(of)).is_some_and(|it| SECONDARY_TRAITS.contains(&it))
         };
+        if bounds.iter().any(|it| matches!(it.of.and_then(|of| self.model.std_name(of)), Some("Send" | "Sync"))) {
+            self.notes.sendable.push(bounds.iter().find(|bound| !is_secondary(bound)).and_then(|bound| bound.of));
+        }
         let Some(main) = bounds.iter().position(|bound| !is_secondary(bound)) else { return head(None).into() };
         let main = bounds.remove(main);
         for arg in bounds.iter().flat_map(|bound| &bound.args) {

@@ -9,6 +9,10 @@ use crate::tree::{ExprId, ItemId, Location, Name, ScopeId};
 pub(crate) struct Notes {
     /// Slots that must keep the same type.
     pub same: Vec<(Slot, Slot)>,
+    /// Slots that keep the same type unless a conversion is put between them.
+    pub handovers: Vec<Handover>,
+    /// The main trait of each `dyn` or `impl` type that is written with `Send` or `Sync`.
+    pub sendable: Vec<Option<ItemId>>,
     pub mentions: Vec<Mention>,
     /// The types, traits and aliases of the workspace that it names.
     pub named: Vec<(ItemId, Span)>,
@@ -21,6 +25,14 @@ pub(crate) struct Notes {
     pub unresolved: Vec<Unresolved>,
     /// The workspace's functions that an expression may run.
     pub calls: Vec<(ExprId, ItemId)>,
+}
+
+/// An expression whose `Vec` or `String` moves into a place with a type of its own.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Handover {
+    pub from: Slot,
+    pub to: Slot,
+    pub expr: ExprId,
 }
 
 /// A place where the source names the type of a slot.

@@ -18,7 +18,8 @@ edition = "2021"
 alloctune.path = 'RUNTIME'
 alloctune_witness.path = "witness"
 arrayvec = "0.7"
-smallvec = { version = "1", features = ["const_generics"] }
+compact_str = "0.9"
+smallvec = "1"
 
 [features]
 mirror = []

@@ -64,6 +64,7 @@ const PURE_CRATES: &[&str] = &[
     "byteorder",
     "bytes",
     "cfg_if",
+    "compact_str",
     "either",
     "fnv",
     "hashbrown",

@@ -56,6 +56,7 @@ impl<'a> Crate<'a> {
             Library::Runtime => ("alloctune", Source::Folder(RUNTIME_FOLDER), true),
             Library::ArrayVec => ("arrayvec", Source::Registry { major: 0, minor: Some(7) }, true),
             Library::SmallVec => ("smallvec", Source::Registry { major: 1, minor: None }, false),
+            Library::CompactStr => ("compact_str", Source::Registry { major: 0, minor: Some(9) }, true),
         };
         Crate { name, source, has_std }
     }

@@ -6,6 +6,7 @@ mod fused;
 mod like_std;
 mod log;
 mod pool;
+mod recycled;
 mod scripts;
 mod stack;
 mod stack_depth;

@@ -35,7 +35,7 @@ impl Code<'_> {
     }
 
     /// The most elements that iterating over the expression can yield.
-    pub(super) fn most_elements(&self, expr: ExprId) -> Option<u64> {
+    pub(crate) fn most_elements(&self, expr: ExprId) -> Option<u64> {
         match (&self.body[expr], self.typed[expr].peeled().head) {
             (_, Head::Array(Some(length))) => Some(length.into()),
             _ if self.std_type(expr) == Some("Option") => Some(1),

@@ -1,0 +1,206 @@
+//! Changes the type of a family of `Vec` or `String`, as far as that is possible, and converts values at its edges.
+//!
+//! A family falls into pieces wherever a value is handed over by a move. A piece can change if each of its uses is on
+//! the allow-list, and neighbours that can change do so together.
+
+mod limits;
+mod rewrite;
+mod uses;
+
+use petgraph::unionfind::UnionFind;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use self::rewrite::{Counter, Storage};
+use self::uses::{Repair, Screen};
+use super::{Usage, What};
+use crate::Span;
+use crate::facts::{Code, Facts, Families, Family, FamilyId, Frequency};
+use crate::tree::{Expr, ExprId, ItemId, LocalId};
+use crate::types::{Head, Ty};
+
+/// What the new type can do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ability {
+    /// Grow and change, with a few elements in place.
+    Inline,
+    /// Be read, by many owners.
+    Shared,
+}
+
+/// Pieces of one family that change together.
+pub(crate) struct Buffers<'a> {
+    pub facts: &'a Facts<'a>,
+    pub pieces: Vec<&'a Family<'a>>,
+    ids: FxHashSet<FamilyId>,
+    repairs: Vec<(Code<'a>, ExprId, Repair)>,
+    /// The values that go straight to a place whose type is written.
+    settled: FxHashSet<(ItemId, ExprId)>,
+}
+
+impl<'a> Buffers<'a> {
+    pub fn all(facts: &'a Facts<'a>, ability: Ability) -> Vec<Buffers<'a>> {
+        let Some(pieces) = &facts.pieces else { return Vec::new() };
+        let screen = Screen::new(facts, pieces, ability);
+        let open: Vec<_> = pieces.all().par_iter().filter_map(|piece| Some((piece, screen.repairs(piece)?))).collect();
+        let numbers: FxHashMap<FamilyId, usize> = open.iter().map(|(piece, _)| piece.id).zip(0..).collect();
+        let number = |slot| pieces.of_slot(slot).and_then(|piece| numbers.get(&piece.id).copied());
+        let handovers =
+            || facts.inferred.notes().flat_map(|(owner, it)| it.handovers.iter().map(move |it| (owner, it)));
+        let mut sets: UnionFind<usize> = UnionFind::new(open.len());
+        for (from, to) in handovers().filter_map(|(_, it)| number(it.from).zip(number(it.to))) {
+            sets.union(from, to);
+        }
+        let is_written: Vec<bool> =
+            open.iter().map(|(piece, _)| piece.mentions.iter().any(|(_, it)| it.written.is_some())).collect();
+        let empty = || Buffers {
+            facts,
+            pieces: Vec::new(),
+            ids: FxHashSet::default(),
+            repairs: Vec::new(),
+            settled: FxHashSet::default(),
+        };
+        let mut all: Vec<Buffers> = open.iter().map(|_| empty()).collect();
+        for (at, (piece, repairs)) in open.into_iter().enumerate() {
+            let buffers = &mut all[sets.find(at)];
+            buffers.pieces.push(piece);
+            buffers.ids.insert(piece.id);
+            buffers.repairs.extend(repairs);
+        }
+        for (owner, handover) in handovers() {
+            let Some(code) = facts.code(owner) else { continue };
+            let (value, from, to) = (code.value_of(handover.expr), number(handover.from), number(handover.to));
+            let Some(buffers) = from.or(to).map(|inside| &mut all[sets.find(inside)]) else { continue };
+            buffers.settled.extend(to.filter(|&to| is_written[to]).map(|_| (owner, value)));
+            match (from, to) {
+                (None, _) => buffers.repairs.push((code, value, Repair::Enter)),
+                (_, None) => buffers.repairs.push((code, value, Repair::Leave)),
+                _ => {}
+            }
+        }
+        all.retain(|buffers| !buffers.pieces.is_empty());
+        all.iter_mut().for_each(Buffers::drop_round_trips);
+        all
+    }
+
+    /// A value that would be converted and converted back stays as it is.
+    fn drop_round_trips(&mut self) {
+        self.repairs.sort_by_key(|&(code, expr, repair)| (code.owner, std::cmp::Reverse(expr), repair));
+        self.repairs.dedup_by_key(|&mut (code, expr, repair)| (code.owner, expr, repair));
+        let with = |wanted: Repair| -> FxHashSet<(ItemId, ExprId)> {
+            self.repairs.iter().filter(|it| it.2 == wanted).map(|(code, expr, _)| (code.owner, *expr)).collect()
+        };
+        let (entering, leaving) = (with(Repair::Enter), with(Repair::Leave));
+        self.repairs.retain(|&(code, expr, repair)| {
+            let is_both = entering.contains(&(code.owner, expr)) && leaving.contains(&(code.owner, expr));
+            !is_both || !matches!(repair, Repair::Enter | Repair::Leave)
+        });
+    }
+
+    fn table(&self) -> &'a Families<'a> {
+        self.facts.pieces.as_ref().unwrap_or(&self.facts.families)
+    }
+
+    pub fn is_member(&self, ty: &Ty) -> bool {
+        self.table().of(ty).is_some_and(|piece| self.ids.contains(&piece.id))
+    }
+
+    pub fn is_text(&self) -> bool {
+        self.pieces[0].name == "String"
+    }
+
+    fn types(&self) -> impl Iterator<Item = &'a Ty> {
+        self.pieces.iter().flat_map(|piece| piece.types())
+    }
+
+    /// The most telling spelling of the type.
+    pub fn ty(&self) -> &'a Ty {
+        let is_named = |ty: &&Ty| !ty.any(&|part| matches!(part.head, Head::Unknown | Head::Param(_)));
+        self.types().find(is_named).or(self.types().next()).unwrap_or(const { &Ty::UNKNOWN })
+    }
+
+    fn usages(&self) -> impl Iterator<Item = Usage<'a>> {
+        let uses = self.pieces.iter().flat_map(|piece| &piece.uses);
+        uses.map(|&(owner, used)| Usage::new(self.facts, owner, used))
+    }
+
+    pub fn field(&self) -> Option<(ItemId, usize)> {
+        self.pieces.iter().flat_map(|piece| &piece.fields).copied().min()
+    }
+
+    /// The bodies that use the values.
+    fn bodies(&self) -> Vec<Code<'a>> {
+        let named = self.pieces.iter().flat_map(|piece| &piece.mentions).map(|(owner, _)| *owner);
+        let mut owners: Vec<ItemId> = named.chain(self.usages().filter_map(|it| Some(it.at?.0.owner))).collect();
+        owners.sort_unstable();
+        owners.dedup();
+        owners.into_iter().filter_map(|owner| self.facts.code(owner)).collect()
+    }
+
+    /// The first variable that is declared with one of the values in it.
+    pub fn variable(&self) -> Option<(Code<'a>, LocalId)> {
+        self.bodies().into_iter().find_map(|code| {
+            let is_declared =
+                |local: LocalId| code.body[local].binder.is_some_and(|it| matches!(code.body[it], Expr::Declare(_)));
+            let holds =
+                |local: LocalId| code.typed[local].any(&|part| self.is_member(part)) && !code.typed[local].is_ref();
+            code.locals().find(|&local| is_declared(local) && holds(local)).map(|local| (code, local))
+        })
+    }
+
+    /// The item that stands for the values, with the place and the name of their field or variable.
+    pub fn home(&self) -> Option<(ItemId, Span, String)> {
+        let by_field = self.field().map(|(owner, at)| {
+            let (item, field) = (&self.facts.model[owner], &self.facts.model[owner].fields()[at]);
+            (owner, field.span, if field.name.starts_with(char::is_numeric) { &item.name } else { &field.name })
+        });
+        let by_variable = || {
+            let (code, local) = self.variable()?;
+            Some((code.owner, code.body[code.body[local].pat].at.span, &code.body[local].name))
+        };
+        by_field.or_else(by_variable).map(|(owner, span, name)| (owner, span, name.to_string()))
+    }
+
+    fn is_often(&self, code: Code, expr: ExprId) -> bool {
+        code.frequency(expr) > Frequency::Rare && !self.facts.is_test_only(code.owner, code.span(expr))
+    }
+
+    fn has_repair(&self, code: Code, expr: ExprId, repair: Repair) -> bool {
+        let key = (code.owner, std::cmp::Reverse(expr), repair);
+        self.repairs.binary_search_by_key(&key, |it| (it.0.owner, std::cmp::Reverse(it.1), it.2)).is_ok()
+    }
+
+    /// The clones that may run often, and whose copy keeps the new type.
+    pub fn clones(&self) -> Vec<(Code<'a>, ExprId)> {
+        let mut clones: Vec<(Code, ExprId)> = self.pieces.iter().flat_map(|it| self.facts.clones_of(it)).collect();
+        clones.sort_by_key(|(code, expr)| (code.owner, *expr));
+        clones.dedup_by_key(|(code, expr)| (code.owner, *expr));
+        clones.retain(|&(code, expr)| !self.has_repair(code, expr, Repair::Leave));
+        clones
+    }
+
+    /// The expressions that may often make a value, and can make it in the new type at once.
+    pub fn creations(&self) -> Vec<(Code<'a>, ExprId)> {
+        let creates = |usage: &Usage| {
+            matches!(usage.what, What::Own("new" | "with_capacity") | What::Trait("From" | "FromIterator" | "Default"))
+        };
+        let native = self.usages().filter(creates).filter_map(|usage| usage.at);
+        let native = native.map(|(code, expr)| (code, code.call_of(expr).map_or(expr, |(call, _)| call)));
+        let entering = self.repairs.iter().filter(|it| it.2 == Repair::Enter && rewrite::is_direct(it.0, it.1));
+        let all = native.chain(entering.map(|&(code, expr, _)| (code, expr)));
+        all.filter(|&(code, expr)| self.is_often(code, expr)).collect()
+    }
+
+    /// The calls that may make a value grow.
+    pub fn growths(&self) -> impl Iterator<Item = (Code<'a>, ExprId)> {
+        let grows = |usage: &Usage| {
+            matches!(usage.what, What::Own("push" | "push_str" | "extend_from_slice") | What::Trait("Extend" | "Write"))
+        };
+        self.usages().filter(grows).filter_map(|usage| usage.at).filter(|(code, expr)| code.call_of(*expr).is_none())
+    }
+
+    /// Whether a value often moves on as a std type, which then allocates after all.
+    pub fn often_leaves(&self) -> bool {
+        self.repairs.iter().any(|&(code, expr, repair)| repair == Repair::Leave && self.is_often(code, expr))
+    }
+}

@@ -1,0 +1,256 @@
+//! The allow-lists: the uses of a `Vec` or a `String` that survive a change of its type, and what each needs.
+
+use super::Ability;
+use crate::facts::{Code, Demand, Facts, Families, Family};
+use crate::infer::{Answer, Link, Pass};
+use crate::retype::{Usage, What};
+use crate::tree::{BinaryOp, Expr, ExprId, LoopHead, Origin};
+use crate::types::{Head, Prim, Ty};
+
+const FORWARDED_TRAITS: &[&str] =
+    &["Clone", "Debug", "Display", "Default", "Eq", "Ord", "Hash", "Deref", "AsRef", "Borrow"];
+/// What a `SmallVec` and a `CompactString` do exactly as std does.
+const SAME_METHODS: &[&str] = &[
+    "new",
+    "with_capacity",
+    "len",
+    "is_empty",
+    "push",
+    "pop",
+    "reserve",
+    "reserve_exact",
+    "shrink_to_fit",
+    "append",
+    "as_slice",
+    "as_mut_slice",
+    "as_str",
+    "as_bytes",
+    "push_str",
+];
+/// These drop elements in another order.
+const DROPPING_METHODS: &[&str] =
+    &["clear", "truncate", "resize", "resize_with", "dedup", "dedup_by_key", "retain_mut"];
+/// These word their panics differently.
+const CHECKED_METHODS: &[&str] = &["insert", "insert_str", "remove", "swap_remove", "drain", "replace_range"];
+/// The methods of `str` that a `CompactString` answers with another of its kind.
+const SHADOWED_METHODS: &[&str] =
+    &["to_lowercase", "to_uppercase", "to_ascii_lowercase", "to_ascii_uppercase", "repeat"];
+
+/// What must be done to an expression.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Repair {
+    /// Convert it back to std's type.
+    Leave,
+    /// Look at its elements through so many references.
+    View(usize),
+    /// Iterate over references to its elements.
+    Iterate,
+    /// Convert it from std's type.
+    Enter,
+    /// It is a `collect()` that must go on making a `String`.
+    Collect,
+    /// It is an `as_str()` or `as_slice()`, which becomes a borrow.
+    Borrow,
+}
+
+pub(super) struct Screen<'a> {
+    facts: &'a Facts<'a>,
+    pieces: &'a Families<'a>,
+    ability: Ability,
+    /// Whether the workspace may read the message of a panic.
+    sees_panics: bool,
+}
+
+/// One use in a body.
+struct Site<'s> {
+    code: Code<'s>,
+    expr: ExprId,
+    /// The call, if `expr` is its callee.
+    value: ExprId,
+    ty: &'s Ty,
+    is_member: &'s dyn Fn(&Ty) -> bool,
+}
+
+type Repairs = Option<Vec<(ExprId, Repair)>>;
+
+fn keep_if(is_allowed: bool) -> Repairs {
+    is_allowed.then(Vec::new)
+}
+
+pub(super) fn references(ty: &Ty) -> usize {
+    std::iter::successors(Some(ty), |ty| ty.is_ref().then(|| ty.arg(0))).count() - 1
+}
+
+impl<'a> Screen<'a> {
+    pub fn new(facts: &'a Facts<'a>, pieces: &'a Families<'a>, ability: Ability) -> Screen<'a> {
+        let mut files = facts.model.sources.files.iter();
+        let sees_panics = files.any(|file| file.text.contains("catch_unwind") || file.text.contains("set_hook"));
+        Screen { facts, pieces, ability, sees_panics }
+    }
+
+    /// What a piece needs in order to change, if it can.
+    pub fn repairs(&self, piece: &'a Family<'a>) -> Option<Vec<(Code<'a>, ExprId, Repair)>> {
+        keep_if(matches!(piece.name, "Vec" | "String") && !piece.is_exported && piece.fixed.is_none())?;
+        let sources = &self.facts.model.sources;
+        let is_plainly_named = piece.mentions.iter().all(|(_, it)| {
+            let after = &sources[it.name.span.file].text[it.name.span.end as usize..];
+            let has_arguments =
+                matches!(it.written, Some((_, Some(_)))) == after.trim_start_matches([' ', ':']).starts_with('<');
+            it.name.origin != Origin::Assembled && has_arguments
+        });
+        keep_if(is_plainly_named)?;
+        let is_member = |ty: &Ty| self.pieces.is_member(ty, piece.id);
+        let mut all = Vec::new();
+        for usage in piece.uses.iter().map(|&(owner, used)| Usage::new(self.facts, owner, used)) {
+            let Some((code, expr)) = usage.at else {
+                keep_if(
+                    matches!(usage.what, What::Trait(it) if FORWARDED_TRAITS.contains(&it) || it.starts_with("Partial")),
+                )?;
+                continue;
+            };
+            keep_if(!code.is_in_unsafe(expr) && self.facts.model[code.owner].function().is_some())?;
+            let value = code.call_of(expr).map_or(expr, |(call, _)| call);
+            let site = Site { code, expr, value, ty: usage.ty, is_member: &is_member };
+            all.extend(self.repair(&site, usage.what)?.into_iter().map(|(expr, repair)| (code, expr, repair)));
+        }
+        Some(all)
+    }
+
+    fn repair(&self, site: &Site, what: What) -> Repairs {
+        let is_result = (site.is_member)(&site.code.typed[site.value]);
+        match what {
+            What::Macro | What::Other(_) | What::Trait("ToOwned" | "Join") if is_result => {
+                Some(vec![(site.value, Repair::Enter)])
+            }
+            What::Trait("Join") => keep_if(site.is_text()),
+            What::Trait(name) if FORWARDED_TRAITS.contains(&name) => Some(Vec::new()),
+            What::Trait("PartialEq" | "PartialOrd") if site.is_text() && self.ability == Ability::Inline => {
+                Some(Vec::new())
+            }
+            What::Trait("PartialEq" | "PartialOrd") => site.comparison(),
+            What::Trait("From") => site.conversion(self.ability),
+            What::Own("into_bytes" | "into_boxed_str") => Some(vec![(site.receiver()?, Repair::Leave)]),
+            // A trait of the workspace that is reached through the type might be implemented for the new one too.
+            What::AutoDeref if site.code.body.method(site.expr).is_some() && !site.code.callee(site.expr)?.is_std() => {
+                None
+            }
+            _ if self.ability == Ability::Shared => site.shared(what),
+            _ => self.inline(site, what),
+        }
+    }
+
+    fn inline(&self, site: &Site, what: What) -> Repairs {
+        let (code, element) = (site.code, site.ty.arg(0));
+        match what {
+            What::AutoDeref if site.is_text() && code.std_method(site.expr, SHADOWED_METHODS).is_some() => {
+                Some(vec![(site.receiver()?, Repair::View(1))])
+            }
+            What::Deref | What::AutoDeref | What::Trait("IntoIterator" | "FromIterator") => Some(Vec::new()),
+            What::Own(name) if SAME_METHODS.contains(&name) || name == "into_boxed_slice" => Some(Vec::new()),
+            What::Own("truncate") if site.is_text() => keep_if(!self.sees_panics),
+            What::Own(name) if DROPPING_METHODS.contains(&name) => {
+                keep_if(site.is_text() || self.facts.is_inert(element))
+            }
+            What::Own(name) if CHECKED_METHODS.contains(&name) => keep_if(!self.sees_panics),
+            What::Own("extend_from_slice") => keep_if(code.is_copy(element) == Answer::Yes),
+            What::Own("retain") | What::Trait("Write" | "Add" | "AddAssign" | "Extend") if site.is_text() => {
+                Some(Vec::new())
+            }
+            // Unlike a `Vec`, a `SmallVec` cannot be extended by references to its elements.
+            What::Trait("Extend") => {
+                let source = &code.typed[*code.body.method(site.expr)?.args.first()?];
+                keep_if(!source.is_ref() && source.arg(0).is_ref() == element.is_ref())
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Site<'_> {
+    fn is_text(&self) -> bool {
+        self.code.facts.types.std_name(self.ty) == Some("String")
+    }
+
+    fn refers_to_member(&self, expr: ExprId) -> bool {
+        (self.is_member)(self.code.typed[expr].peeled())
+    }
+
+    fn receiver(&self) -> Option<ExprId> {
+        self.code.body.method(self.expr).map(|call| call.receiver).filter(|&it| self.refers_to_member(it))
+    }
+
+    /// The new types compare only with their own kind.
+    fn comparison(&self) -> Repairs {
+        let operands = match &self.code.body[self.expr] {
+            Expr::Binary { op: BinaryOp::CmpOp(_), left, right } => [*left, *right],
+            Expr::Format(format) => format.leading[..].try_into().ok()?,
+            _ => return Some(Vec::new()),
+        };
+        match operands.map(|it| self.refers_to_member(it)) {
+            [true, true] | [false, false] => Some(Vec::new()),
+            [is_left, _] => {
+                let (own, other) = (operands[usize::from(!is_left)], &self.code.typed[operands[usize::from(is_left)]]);
+                let is_view = matches!(other.peeled().head, Head::Slice | Head::Array(_) | Head::Prim(Prim::Str));
+                is_view.then(|| vec![(own, Repair::View(references(other)))])
+            }
+        }
+    }
+
+    /// `From`, where it makes a member out of something that the new type takes too.
+    fn conversion(&self, ability: Ability) -> Repairs {
+        let (code, own) = (self.code, &self.code.typed[self.expr]);
+        let (source, target) = match code.body.method(self.expr) {
+            Some(call) => (&code.typed[call.receiver], own),
+            None if own.head == Head::Fn => (own.arg(0).arg(0), own.arg(1)),
+            None => return None,
+        };
+        keep_if((self.is_member)(target))?;
+        match (source.head, source.arg(0).head) {
+            (Head::Ref, Head::Slice) => Some(Vec::new()),
+            (Head::Ref, Head::Prim(Prim::Str)) => keep_if(self.is_text()),
+            (Head::Array(_), _) if ability == Ability::Shared => keep_if(code.allows_rust(74)),
+            _ => None,
+        }
+    }
+
+    fn shared(&self, what: What) -> Repairs {
+        let (code, expr) = (self.code, self.expr);
+        match (what, &code.body[expr]) {
+            (What::Own("len" | "is_empty" | "as_bytes"), Expr::Method(_)) => Some(Vec::new()),
+            (What::Own("as_str" | "as_slice"), _) => self.receiver().map(|_| vec![(expr, Repair::Borrow)]),
+            (What::Deref | What::AutoDeref, kind) => {
+                let is_place = matches!(kind, Expr::Index { .. } | Expr::Deref(_)) && !code.typed[expr].is_ref();
+                let is_changed = matches!(code.typed.link(expr), Link::Method { pass: Pass::Unique, .. })
+                    || code.typed[expr].head == Head::RefMut
+                    || is_place && code.demand(expr) > Demand::Shared;
+                keep_if(!is_changed)
+            }
+            (What::Trait("FromIterator"), _) if !self.is_text() => Some(Vec::new()),
+            (What::Trait("FromIterator"), Expr::Method(call)) if call.name == "collect" && call.types.is_empty() => {
+                (self.is_member)(&code.typed[expr]).then(|| vec![(expr, Repair::Enter), (expr, Repair::Collect)])
+            }
+            (What::Trait("Add"), Expr::Binary { left, .. }) => {
+                Some(vec![(*left, Repair::Leave), (expr, Repair::Enter)])
+            }
+            (What::Trait("IntoIterator"), _) => self.iteration(),
+            _ => None,
+        }
+    }
+
+    /// A loop over a shared slice sees references, so one that took the elements gets a copy of them.
+    fn iteration(&self) -> Repairs {
+        let code = self.code;
+        let is_looped_over = code.body.parent(self.expr).is_some_and(
+            |parent| matches!(code.body[parent], Expr::Loop { head: LoopHead::For { over, .. }, .. } if over == self.expr),
+        );
+        let call = code.std_method(self.expr, &["into_iter", "extend", "zip", "chain"]);
+        let given = call.map(|call| call.args.first().copied().unwrap_or(call.receiver));
+        let source =
+            is_looped_over.then_some(self.expr).into_iter().chain(given).find(|&it| self.refers_to_member(it))?;
+        match code.typed[source].head {
+            Head::RefMut => None,
+            Head::Ref => Some(vec![(source, Repair::Iterate)]),
+            _ => Some(vec![(source, Repair::Leave)]),
+        }
+    }
+}
