@@ -34,6 +34,13 @@ impl Sources {
         }
     }
 
+    /// The span of a list's element with the comma after it, if there is one.
+    pub(crate) fn with_comma(&self, span: Span) -> Span {
+        let after = &self[span.file].text[span.end as usize..];
+        let rest = after.trim_start().strip_prefix(',').map_or(after, |rest| rest.trim_start_matches(' '));
+        Span { end: span.end + (after.len() - rest.len()) as u32, ..span }
+    }
+
     /// The comments within a span.
     pub(crate) fn comments(&self, span: Span) -> impl Iterator<Item = &str> {
         let mut rest = self.text(span);

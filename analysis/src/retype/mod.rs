@@ -5,12 +5,14 @@
 mod borrows;
 mod buffers;
 mod erase;
+mod fuse;
 mod growth;
 mod moves;
 mod refills;
 mod rename;
 
 pub(crate) use self::buffers::{Ability, Buffers, Counter, Storage};
+pub(crate) use self::fuse::Fusion;
 pub(crate) use self::growth::fits_frame;
 pub(crate) use self::moves::moves_everything;
 pub(crate) use self::rename::Replacement;

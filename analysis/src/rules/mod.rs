@@ -2,6 +2,7 @@
 
 mod boxed_field;
 mod capacity;
+mod fused_tail;
 mod local_arc;
 mod loop_buffer;
 mod needless_clone;
@@ -84,6 +85,7 @@ macro_rules! rules {
 }
 
 rules! {
+    FusedTail "fused-tail" "fused_tail.rs" false fused_tail::FINDERS;
     BoxedField "boxed-field" "boxed_field.rs" false boxed_field::FINDERS;
     UniqueRc "unique-rc" "unique_rc.rs" false unique_rc::FINDERS;
     LocalArc "local-arc" "local_arc.rs" false local_arc::FINDERS;
