@@ -56,7 +56,9 @@ fn clones_idly(code: Code, expr: ExprId, depth: usize) -> Option<bool> {
             let ty = code.typed[call.receiver].peeled();
             !code.facts.implements_by_hand(ty, "Deref") && code.demand(call.receiver) != Demand::Unique
         };
-        (is_idle && code.body.method(inner).is_none_or(derefs_plainly)).then_some(())?;
+        let is_built = matches!(code.body[inner], Expr::Record(_) | Expr::Call { .. } | Expr::Path(_));
+        let drops_quietly = !is_built || code.facts.is_inert(&code.typed[inner]);
+        (is_idle && drops_quietly && code.body.method(inner).is_none_or(derefs_plainly)).then_some(())?;
     }
     Some(clones)
 }

@@ -20,6 +20,8 @@ fn own<'a>(code: Code<'a>, local: LocalId, written: &TypeRef) -> Option<(Patch, 
     let TypeKind::Ref { to, .. } = &written.kind else { return None };
     let text = |ty: &TypeRef| code.facts.model.sources.text(ty.at.span);
     let (name, ty) = match (&to.kind, first.kind) {
+        // A named lifetime lets the reference outlast the call.
+        _ if text(written).starts_with("&'") => return None,
         (_, Kind::Whole) => (text(to).to_owned(), code.typed[local].arg(0)),
         _ if code.alloc_crate() != "std" => return None,
         (TypeKind::Slice(element), _) => (format!("Vec<{}>", text(element)), first.ty()),

@@ -49,6 +49,8 @@ fn borrow_parameter(callee: Callee, position: usize) -> Option<Report> {
                 gains.push((caller, call));
                 edits = original;
             }
+            // A borrowed temporary would last across the `.await`.
+            None if caller.awaits(caller.body.root()) => return None,
             // This caller would now pay for a clone that some branch of the function makes.
             None if reading.clones_later || !caller.is_postfix_operand(argument) => return None,
             None => edits.rewrite(caller, argument, format!("&{}", caller.text(argument)))?,

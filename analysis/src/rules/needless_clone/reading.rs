@@ -213,7 +213,9 @@ impl<'a> Reading<'a> {
                     this.patch.replace(code, code.callee_name(call)?, "iter")?;
                     this.read(call, Form::Inside)
                 }),
-            (Form::Ref, _) if code.demand(expr) == Demand::Shared && resolves_alike(code, call) => {
+            (Form::Ref, _)
+                if code.demand(expr) == Demand::Shared && !code.typed[expr].is_ref() && resolves_alike(code, call) =>
+            {
                 self.plain(expr, Form::Place)
             }
             _ => self.plain(expr, form),
