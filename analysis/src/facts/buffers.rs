@@ -132,24 +132,30 @@ impl<'a> Code<'a> {
             && hasher.is_none_or(|it| !it.any(&|part| part.adt().is_some_and(|adt| !adt.is_std())))
     }
 
+    /// The operand and the name of a call that copies it if the types fit, such as `clone` or `into` on a reference.
+    pub fn copying_call(&self, expr: ExprId) -> Option<(ExprId, &'a str)> {
+        let (source, name) = match &self.body[expr] {
+            Expr::Method(call) if call.args.is_empty() => (call.receiver, self.std_call(expr)?.1),
+            Expr::Call { args, .. } if args.len() == 1 => (args[0], self.std_call(expr)?.1),
+            _ => return None,
+        };
+        let is_conversion = matches!(name, "from" | "into") && self.typed[source].head == Head::Ref;
+        (is_conversion || matches!(name, "to_string" | "to_owned" | "to_vec" | "clone")).then_some((source, name))
+    }
+
     /// `x.to_string()`, `x.to_vec()`, `x.clone()`, `String::from(x)`, `format!("{x}")` and the like.
     pub fn copied(&self, expr: ExprId) -> Option<Copied<'a>> {
         let (facts, copy) = (self.facts, &self.typed[expr]);
         let (source, name) = match &self.body[expr] {
-            Expr::Method(call) if call.args.is_empty() => (call.receiver, self.std_call(expr)?.1),
-            Expr::Call { args, .. } if args.len() == 1 => (args[0], self.std_call(expr)?.1),
             Expr::Format(format) if format.name == "format" => match format.holes[..] {
                 [Hole { value, is_plain: true, .. }] if self.template(expr).is_some_and(is_one_hole) => {
                     (value, "to_string")
                 }
                 _ => return None,
             },
-            _ => return None,
+            _ => self.copying_call(expr)?,
         };
-        let is_conversion = matches!(name, "from" | "into") && self.typed[source].head == Head::Ref;
-        if !is_conversion && !matches!(name, "to_string" | "to_owned" | "to_vec" | "clone") {
-            return None;
-        }
+        let is_conversion = matches!(name, "from" | "into");
         let is_pointer = |ty: &Ty| matches!(facts.types.std_name(ty), Some("Box" | "Rc" | "Arc"));
         let content = if is_conversion && is_pointer(copy) { copy.arg(0) } else { copy };
         let is_original = |ty: &Ty| match content {

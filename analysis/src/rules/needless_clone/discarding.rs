@@ -1,6 +1,6 @@
 //! A function whose result is dropped makes none.
 
-use super::copied::{Copied, Kind, is_only_a_cost};
+use super::cloned::{Cloned, Kind, is_only_a_cost};
 use super::lending::can_lend;
 use super::patch::Patch;
 use super::twin::{Callee, Role};
@@ -34,10 +34,10 @@ fn clones_idly(code: Code, expr: ExprId, depth: usize) -> Option<bool> {
             | Expr::Closure(_) => true,
             Expr::Block(block) => block.statements.is_empty() && !block.is_unsafe,
             Expr::Path(_) => code.call_of(inner).is_some() || code.callee(inner).is_some_and(is_made),
-            Expr::Call { .. } | Expr::Method(_) => match (Copied::at(code, inner), Callee::of_call(code, inner)) {
-                (Some(copied), _) => {
-                    clones |= code.facts.clone_may_allocate(copied.ty());
-                    code.facts.clone_is_alike(copied.ty(), code.krate())
+            Expr::Call { .. } | Expr::Method(_) => match (Cloned::at(code, inner), Callee::of_call(code, inner)) {
+                (Some(cloned), _) => {
+                    clones |= code.facts.clone_may_allocate(cloned.ty());
+                    code.facts.clone_is_alike(cloned.ty(), code.krate())
                 }
                 (_, Some(callee)) if depth < MAX_DEPTH => {
                     clones |= clones_idly(callee.code, callee.code.body.root(), depth + 1)?;
@@ -81,11 +81,11 @@ impl Silence<'_> {
             return Some(None);
         }
         // Finding the original may panic.
-        let copied = Copied::at(code, value).filter(|it| it.kind != Kind::Widened && it.is_only_a_cost())?;
+        let cloned = Cloned::at(code, value).filter(|it| it.kind != Kind::Widened && it.is_only_a_cost())?;
         self.saves = true;
-        let operator = if copied.kind == Kind::Inside || code.typed[copied.source].is_ref() { "" } else { "&" };
+        let operator = if cloned.kind == Kind::Inside || code.typed[cloned.source].is_ref() { "" } else { "&" };
         let is_lazy = code.std_type(value) == Some("Iter");
-        (!is_lazy).then(|| Some(format!("let _ = {operator}{};", code.text(copied.source))))
+        (!is_lazy).then(|| Some(format!("let _ = {operator}{};", code.text(cloned.source))))
     }
 
     fn put(&mut self, span: Span, statement: Option<String>) -> Option<()> {

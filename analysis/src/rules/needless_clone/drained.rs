@@ -1,6 +1,6 @@
 //! A value whose parts are cloned through a loop, an iterator or a pattern, and which then dies, gives them up.
 
-use super::copied::{Copied, Kind, is_only_a_cost};
+use super::cloned::{Cloned, Kind, is_only_a_cost};
 use super::moved::is_dying;
 use super::patch::Patch;
 use super::patterns::{looks_through_references, parts_of, patterns_for};
@@ -62,7 +62,7 @@ fn give_up(code: Code, view: ExprId, owner: ExprId) -> Option<Patch> {
         }
         Expr::Method(call) if call.receiver == view && is_iterated && is_collection => {
             let consumed = match &call.args[..] {
-                _ if Copied::at(code, user).is_some_and(|it| it.kind == Kind::Inside && it.is_only_a_cost()) => user,
+                _ if Cloned::at(code, user).is_some_and(|it| it.kind == Kind::Inside && it.is_only_a_cost()) => user,
                 &[closure] if code.std_method(user, &["map", "filter_map", "for_each"]).is_some() => {
                     let Expr::Closure(it) = &code.body[closure] else { return None };
                     let [(pat, None)] = it.params[..] else { return None };

@@ -1,6 +1,6 @@
 //! A getter that clones out of a `RefCell` returns the guard instead, if the cell is never written again.
 
-use super::copied::{Copied, Kind};
+use super::cloned::{Cloned, Kind};
 use super::patch::Patch;
 use super::patterns::patterns_for;
 use super::reading::{Form, Reading};
@@ -14,14 +14,14 @@ use crate::types::Ty;
 const ROLE: Role = Role { suffix: "_guard", difference: "lends the result" };
 
 /// The one copy that makes a result, and whether an `Option` or a `Result` is around it.
-fn sole_copy(code: Code, result: ExprId) -> Option<(Copied, bool)> {
+fn sole_copy(code: Code, result: ExprId) -> Option<(Cloned, bool)> {
     match (code.std_call(result), code.operands(result).as_slice()) {
         (Some(("Option", "ok_or" | "ok_or_else")), &[inner, _]) => sole_copy(code, inner).filter(|it| it.1),
         (Some(("Option", "map")), &[_, closure]) => match &code.body[closure] {
-            Expr::Closure(closure) if closure.result.is_none() => Some((Copied::at(code, closure.body)?, true)),
+            Expr::Closure(closure) if closure.result.is_none() => Some((Cloned::at(code, closure.body)?, true)),
             _ => None,
         },
-        _ => Some((Copied::at(code, result)?, false)),
+        _ => Some((Cloned::at(code, result)?, false)),
     }
 }
 
@@ -65,12 +65,12 @@ fn inspection(code: Code, call: ExprId, is_wrapped: bool) -> Option<Patch> {
 pub(super) fn guarded_result(code: Code, expr: ExprId, _: &mut Names) -> Option<Report> {
     let callee = Callee::at_root(code, expr).filter(|it| it.function.has_self && it.function.params.len() == 1)?;
     let [result] = code.results()[..] else { return None };
-    let (copied, is_wrapped) = sole_copy(code, result).filter(|(it, _)| it.kind == Kind::Whole)?;
-    let guard = guard_of(code, copied.source)?;
+    let (cloned, is_wrapped) = sole_copy(code, result).filter(|(it, _)| it.kind == Kind::Whole)?;
+    let guard = guard_of(code, cloned.source)?;
     let lenders = code.lenders(code.operands(guard)[0]);
     let is_from_self = lenders.loans.is_empty() && !lenders.is_fleeting;
     // The original outlives the guard, so the clone was never the last owner of anything that the two share.
-    (is_from_self && code.facts.clone_may_allocate(copied.ty()) && code.facts.clone_is_quiet(copied.ty()))
+    (is_from_self && code.facts.clone_may_allocate(cloned.ty()) && code.facts.clone_is_quiet(cloned.ty()))
         .then_some(())?;
     let builders = code.facts.cell_builders(code.typed[guard].arg(0))?;
     let written = match callee.function.result.as_ref()? {
@@ -85,8 +85,8 @@ pub(super) fn guarded_result(code: Code, expr: ExprId, _: &mut Names) -> Option<
     };
     let (mut changes, sources) = (Patch::default(), &code.facts.model.sources);
     let name = if code.alloc_crate() == "std" { "std::cell::Ref" } else { "core::cell::Ref" };
-    let fields = sources.text(code.editable_outer(guard).ok()?.tail().to(code.editable(copied.source).ok()?));
-    changes.rewrite(code, copied.expr, format!("{name}::map({}, |inner| &inner{fields})", code.text(guard)))?;
+    let fields = sources.text(code.editable_outer(guard).ok()?.tail().to(code.editable(cloned.source).ok()?));
+    changes.rewrite(code, cloned.expr, format!("{name}::map({}, |inner| &inner{fields})", code.text(guard)))?;
     changes.replace(code, written.at.span, format!("{name}<'_, {}>", sources.text(written.at.span)))?;
     let served = callee.calls().filter(|&(it, call)| callee.twin_serves(it, call) && !builders.contains(&it.owner));
     let adapted = served.filter_map(|(caller, call)| Some(((caller, call), inspection(caller, call, is_wrapped)?)));

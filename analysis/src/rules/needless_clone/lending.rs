@@ -1,6 +1,6 @@
 //! A getter whose result is only inspected lends it.
 
-use super::copied::{Copied, Kind, is_only_a_cost};
+use super::cloned::{Cloned, Kind, is_only_a_cost};
 use super::patch::Patch;
 use super::reading::{Form, Reading};
 use super::twin::{Callee, Role};
@@ -59,7 +59,7 @@ impl<'a> Getter<'a> {
             TypeKind::Path(path) => (Form::Inside, path.segments.last()?.args.first()?),
             _ => return None,
         };
-        let is_widened = |&result: &ExprId| Copied::at(code, result).is_some_and(|it| it.kind == Kind::Widened);
+        let is_widened = |&result: &ExprId| Cloned::at(code, result).is_some_and(|it| it.kind == Kind::Widened);
         let form = if code.results().iter().any(is_widened) { Form::View } else { form };
         let mut getter = Getter { callee, form, changes: Patch::default(), delegations: Vec::new(), has_copy: false };
         code.results().into_iter().try_for_each(|result| getter.lend(result, form, depth))?;
@@ -88,16 +88,16 @@ impl<'a> Getter<'a> {
     fn lend(&mut self, expr: ExprId, form: Form, depth: usize) -> Option<()> {
         let code = self.callee.code;
         let operands = code.operands(expr);
-        if let Some(copied) = Copied::at(code, expr) {
+        if let Some(cloned) = Cloned::at(code, expr) {
             self.has_copy = true;
-            self.outlives_call(copied.source).filter(|()| !code.is_in_unsafe(expr))?;
-            return match (copied.unwrap(&mut self.changes)?, form) {
+            self.outlives_call(cloned.source).filter(|()| !code.is_in_unsafe(expr))?;
+            return match (cloned.unwrap(&mut self.changes)?, form) {
                 (Form::Ref, Form::View) => Some(()),
                 (Form::Place, Form::Ref | Form::View) => self.changes.prefix(code, expr, "&"),
                 (Form::Place | Form::Ref, Form::Inside) => self
                     .changes
                     .suffix(code, expr, ".as_ref()")
-                    .filter(|()| code.std_type(expr) == Some("Option") && code.is_postfix_operand(copied.source)),
+                    .filter(|()| code.std_type(expr) == Some("Option") && code.is_postfix_operand(cloned.source)),
                 (found, _) => (found == form).then_some(()),
             };
         }

@@ -56,7 +56,7 @@
 //! written by no function but the one that makes it.
 
 mod borrowed;
-mod copied;
+mod cloned;
 mod discarding;
 mod drained;
 mod guarding;

@@ -1,7 +1,7 @@
 //! A clone of a value that is never used again becomes a move.
 
 use super::borrowed::borrow;
-use super::copied::{Copied, Kind};
+use super::cloned::{Cloned, Kind};
 use super::patch::Patch;
 use crate::Span;
 use crate::edit::Names;
@@ -30,7 +30,7 @@ pub(super) fn is_dying(code: Code, expr: ExprId) -> bool {
         Expr::Call { .. } | Expr::Method(_) | Expr::Format(_) | Expr::Vec(_) | Expr::Record(_) | Expr::Try(_)
     );
     !code.is_in_unsafe(expr)
-        && (is_temporary && Copied::at(code, expr).is_none()
+        && (is_temporary && Cloned::at(code, expr).is_none()
             || is_movable_part(code, expr, 0) && code.is_last_use(expr))
 }
 
@@ -47,16 +47,16 @@ pub(super) fn put(patch: &mut Patch, code: Code, expr: ExprId, text: &str) -> Op
 }
 
 pub(super) fn at_last_use(code: Code, expr: ExprId, _: &mut Names) -> Option<Report> {
-    let copied = Copied::at(code, expr).filter(|it| it.kind == Kind::Whole && is_movable_part(code, it.source, 0))?;
+    let cloned = Cloned::at(code, expr).filter(|it| it.kind == Kind::Whole && is_movable_part(code, it.source, 0))?;
     let is_needless = code.frequency(expr) > Frequency::Rare
         && code.demand(expr) == Demand::Move
-        && code.is_last_use(copied.source)
-        && copied.is_only_a_cost()
-        && borrow(copied).is_none();
+        && code.is_last_use(cloned.source)
+        && cloned.is_only_a_cost()
+        && borrow(cloned).is_none();
     let mut patch = is_needless.then(Patch::default)?;
-    put(&mut patch, code, expr, code.facts.model.sources.text(code.editable(copied.source).ok()?))?;
-    patch.claim_local(code, code.place(copied.source)?.root);
-    let subject = code.brief(copied.source);
+    put(&mut patch, code, expr, code.facts.model.sources.text(code.editable(cloned.source).ok()?))?;
+    patch.claim_local(code, code.place(cloned.source)?.root);
+    let subject = code.brief(cloned.source);
     let message = format!("`{subject}` is cloned and never used again");
     Some(code.report(expr, &subject, message, "its last use", patch.finish(code, "move the original")))
 }

@@ -1,6 +1,6 @@
 //! A function that copies an argument which its caller is about to drop takes it instead.
 
-use super::copied::{Kind, is_same};
+use super::cloned::{Kind, is_same};
 use super::moved::is_dying;
 use super::patch::Patch;
 use super::taking::{may_be_given, take};

@@ -1,6 +1,6 @@
 //! A private function that only reads an argument, which its callers clone for it, borrows it.
 
-use super::copied::{Copied, Kind, is_only_a_cost};
+use super::cloned::{Cloned, Kind, is_only_a_cost};
 use super::patch::Patch;
 use super::reading::{Fate, Form, Reading};
 use super::twin::{Callee, Role};
@@ -14,9 +14,9 @@ const ROLE: Role = Role { suffix: "_borrowing", difference: "borrows its argumen
 
 /// Passes the original of a cloned argument, if it can stay borrowed throughout the call.
 fn pass_original(code: Code, call: ExprId, argument: ExprId) -> Option<Patch> {
-    let copied = Copied::at(code, argument).filter(|it| it.kind == Kind::Whole && !code.is_in_unsafe(argument))?;
-    let (mut patch, lenders) = (Patch::default(), code.lenders(copied.source));
-    if copied.unwrap(&mut patch)? == Form::Place {
+    let cloned = Cloned::at(code, argument).filter(|it| it.kind == Kind::Whole && !code.is_in_unsafe(argument))?;
+    let (mut patch, lenders) = (Patch::default(), code.lenders(cloned.source));
+    if cloned.unwrap(&mut patch)? == Form::Place {
         patch.prefix(code, argument, "&")?;
     }
     let mut extent = Extent::default();
@@ -31,8 +31,8 @@ fn borrow_parameter(callee: Callee, position: usize) -> Option<Report> {
     let code = callee.code;
     let (local, _) = code.body.simple_binding(code.body.params[position]).filter(|(_, is_mutable)| !is_mutable)?;
     let (ty, name) = (&code.typed[local], &code.body[local].name);
-    let argument = |caller: Code, call: ExprId| caller.operands(call).get(position).copied();
-    let is_cloned = |(caller, call)| argument(caller, call).and_then(|it| Copied::at(caller, it)).is_some();
+    let argument = |caller: Code, call: ExprId| caller.operands(call).get(position).cloned();
+    let is_cloned = |(caller, call)| argument(caller, call).and_then(|it| Cloned::at(caller, it)).is_some();
     if !matches!(ty.head, Head::Adt(_)) || name == "self" || !callee.calls().any(is_cloned) {
         return None;
     }

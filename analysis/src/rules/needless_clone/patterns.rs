@@ -1,6 +1,6 @@
 //! Adapts the patterns that take an owned value apart, so that they borrow its parts.
 
-use super::copied::is_same;
+use super::cloned::is_same;
 use super::reading::{Fate, Form, Reading};
 use crate::facts::Code;
 use crate::infer::Answer;

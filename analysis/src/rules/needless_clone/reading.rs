@@ -1,6 +1,6 @@
 //! Adapts the uses of an owned value, so that they work on a borrowed one.
 
-use super::copied::{Copied, Kind, is_same};
+use super::cloned::{Cloned, Kind, is_same};
 use super::patch::Patch;
 use super::viewing::owning_call;
 use crate::facts::{Code, Demand, Extent};
@@ -58,10 +58,10 @@ const CONSUMERS: &[&str] = &[
     "position",
 ];
 
-impl Copied<'_> {
+impl Cloned<'_> {
     /// Writes the source in place of the copy.
     pub fn unwrap(&self, patch: &mut Patch) -> Option<Form> {
-        let Copied { code, expr, source, kind } = *self;
+        let Cloned { code, expr, source, kind } = *self;
         if kind == Kind::Inside {
             let call = code.editable_outer(source).ok()?.tail().to(code.editable(expr).ok()?);
             return patch.replace(code, call, "").map(|()| Form::Inside);
@@ -107,7 +107,7 @@ impl<'a> Reading<'a> {
             return None;
         }
         let owners = lenders.locals.into_iter().filter(|&local| !code.typed[local].is_ref());
-        self.retyped.iter().copied().chain(owners).for_each(|local| self.patch.claim_local(code, local));
+        self.retyped.iter().cloned().chain(owners).for_each(|local| self.patch.claim_local(code, local));
         Some(self.patch)
     }
 

@@ -1,6 +1,6 @@
 //! Adapts the uses of a reference to its owning the value, so that a copy at its last use becomes a move.
 
-use super::copied::{Copied, Kind};
+use super::cloned::{Cloned, Kind};
 use super::moved::{is_movable_part, put};
 use super::patch::Patch;
 use super::reading::resolves_alike;
@@ -10,16 +10,16 @@ use crate::tree::{Expr, ExprId, LocalId};
 use crate::types::{Head, Ty};
 
 /// The copy of the variable at `used`, or of a field of it, after which nothing needs the original.
-fn last_copy(code: Code, used: ExprId) -> Option<Copied> {
+fn last_copy(code: Code, used: ExprId) -> Option<Cloned> {
     let whole = code.whole_place(used);
-    let copied = Copied::at(code, code.body.parent(whole)?).filter(|it| it.source == whole)?;
+    let cloned = Cloned::at(code, code.body.parent(whole)?).filter(|it| it.source == whole)?;
     let is_movable = if whole == used {
-        copied.kind != Kind::Inside
+        cloned.kind != Kind::Inside
     } else {
-        copied.kind == Kind::Whole && is_movable_part(code, whole, 1)
+        cloned.kind == Kind::Whole && is_movable_part(code, whole, 1)
     };
-    (is_movable && code.demand(copied.expr) == Demand::Move && code.is_last_use(whole) && copied.is_only_a_cost())
-        .then_some(copied)
+    (is_movable && code.demand(cloned.expr) == Demand::Move && code.is_last_use(whole) && cloned.is_only_a_cost())
+        .then_some(cloned)
 }
 
 /// Whether a value may move elsewhere and be dropped there, piece by piece.
@@ -35,7 +35,7 @@ fn is_inherent(code: Code, call: ExprId) -> bool {
 }
 
 /// Lets `local` own what it refers to, a `String` for a `&str` and a `Vec` for a slice. Returns the copies saved.
-pub(super) fn take<'a>(patch: &mut Patch, code: Code<'a>, local: LocalId) -> Option<Vec<Copied<'a>>> {
+pub(super) fn take<'a>(patch: &mut Patch, code: Code<'a>, local: LocalId) -> Option<Vec<Cloned<'a>>> {
     let (ty, mut taken) = (Some(&code.typed[local]).filter(|ty| ty.head == Head::Ref)?.arg(0), Vec::new());
     for &used in &code.body[local].uses {
         let parent = code.body.parent(used)?;
@@ -43,9 +43,9 @@ pub(super) fn take<'a>(patch: &mut Patch, code: Code<'a>, local: LocalId) -> Opt
         {
             return None;
         }
-        if let Some(copied) = last_copy(code, used).filter(|_| !ty.is_ref()) {
-            put(patch, code, copied.expr, code.text(copied.source))?;
-            taken.push(copied);
+        if let Some(cloned) = last_copy(code, used).filter(|_| !ty.is_ref()) {
+            put(patch, code, cloned.expr, code.text(cloned.source))?;
+            taken.push(cloned);
             continue;
         }
         match &code.body[parent] {

@@ -16,7 +16,7 @@ pub(super) enum Kind {
 
 /// An expression that copies `source`.
 #[derive(Clone, Copy)]
-pub(super) struct Copied<'a> {
+pub(super) struct Cloned<'a> {
     pub code: Code<'a>,
     pub expr: ExprId,
     pub source: ExprId,
@@ -27,39 +27,29 @@ pub(super) fn is_same(a: &Ty, b: &Ty) -> bool {
     a.head.kind() == b.head.kind() && a.could_be(b)
 }
 
-impl<'a> Copied<'a> {
-    pub fn at(code: Code<'a>, expr: ExprId) -> Option<Copied<'a>> {
-        let (source, name) = match &code.body[expr] {
-            Expr::Method(call) if call.args.is_empty() => (call.receiver, call.name.as_str()),
-            Expr::Call { args, .. } if args.len() == 1 => match code.body[args[0]] {
-                Expr::Borrow { of, mutable: false } => (of, code.std_call(expr)?.1),
-                _ => (args[0], code.std_call(expr)?.1),
-            },
-            _ => return None,
+impl<'a> Cloned<'a> {
+    pub fn at(code: Code<'a>, expr: ExprId) -> Option<Cloned<'a>> {
+        if let Some(call) = code.std_method(expr, &["cloned"]) {
+            return Some(Cloned { code, expr, source: call.receiver, kind: Kind::Inside });
+        }
+        let (source, name) = code.copying_call(expr)?;
+        let source = match code.body[source] {
+            Expr::Borrow { of, mutable: false } if code.body.method(expr).is_none() => of,
+            _ => source,
         };
-        let is_copy = match name {
-            "clone" | "to_owned" | "to_vec" | "cloned" => true,
-            "to_string" => code.std_type(source) == Some("String") || code.typed[source].peeled().is_unsized(),
-            "from" | "into" => {
-                code.typed[code.operands(expr)[0]].head == Head::Ref
-                    && matches!(code.facts.types.std_name(&code.typed[expr]), Some("String" | "Vec"))
-            }
-            _ => false,
-        };
-        code.callee(expr).filter(|callee| is_copy && callee.is_std())?;
         let (from, to) = (code.typed[source].peeled(), &code.typed[expr]);
         let kind = match (from.head, code.facts.types.std_name(to)) {
-            (_, Some("Option" | "Iter")) if name == "cloned" && code.body.method(expr).is_some() => Kind::Inside,
-            _ if name == "cloned" => return None,
             (Head::Prim(Prim::Str), Some("String")) => Kind::Widened,
             (Head::Slice, Some("Vec")) if is_same(from.arg(0), to.arg(0)) => Kind::Widened,
-            _ if is_same(from, to) => Kind::Whole,
+            // A `From<&T>` for any other `T` is written by hand.
+            (_, Some("String" | "Vec")) if is_same(from, to) => Kind::Whole,
+            _ if is_same(from, to) && matches!(name, "clone" | "to_owned") => Kind::Whole,
             _ => return None,
         };
-        Some(Copied { code, expr, source, kind })
+        Some(Cloned { code, expr, source, kind })
     }
 
-    /// The type of what is copied.
+    /// The type of what is cloned.
     pub fn ty(&self) -> &'a Ty {
         let ty = &self.code.typed[self.expr];
         if self.kind == Kind::Inside { ty.arg(0) } else { ty }
