@@ -66,7 +66,10 @@ impl Draft<'_> {
                 .filter(|it| it.name == name && it.span != leaf && import_at(it.scope) == Some(leaf));
             references.extend(named.map(|reference| reference.span));
             references.extend(
-                unit.frozen.iter().filter(|span| span.file == leaf.file && model.sources.text(**span).contains(name)),
+                unit.frozen
+                    .iter()
+                    .chain(&unit.exported_macros)
+                    .filter(|span| span.file == leaf.file && model.sources.text(**span).contains(name)),
             );
         }
         references.sort_unstable();

@@ -21,6 +21,7 @@ pub(crate) struct Draft<'a> {
     facts: &'a Facts<'a>,
     candidate: Candidate,
     libraries: Vec<Library>,
+    edits_exported_macros: bool,
 }
 
 impl Library {
@@ -77,7 +78,12 @@ impl Code<'_> {
 
 impl<'a> Draft<'a> {
     pub fn new(facts: &'a Facts<'a>, summary: impl Into<String>) -> Draft<'a> {
-        Draft { facts, candidate: Candidate { summary: summary.into(), ..Candidate::default() }, libraries: Vec::new() }
+        Draft {
+            facts,
+            candidate: Candidate { summary: summary.into(), ..Candidate::default() },
+            libraries: Vec::new(),
+            edits_exported_macros: false,
+        }
     }
 
     pub fn replace(&mut self, span: Span, text: impl Into<String>) {
@@ -167,6 +173,24 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
+    /// In a closed world, replaces the name in `Wrapper(Name::function(` in every arm of its exported macro, since an
+    /// arm that nothing expands yet must go on working too.
+    pub fn replace_in_every_arm(&mut self, name: Span, text: &str) {
+        let (model, sources) = (self.facts.model, &self.facts.model.sources);
+        let Some(definition) = model.exported_macro(name).filter(|_| self.facts.options.closed_world) else { return };
+        let (before, after) =
+            (sources.text(definition.head().to(name.head())), sources.text(name.tail().to(definition.tail())));
+        let Some(wrapper) = before.strip_suffix('(') else { return };
+        let lead = before.len() - wrapper.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len();
+        let trail = after.find('(').map_or(0, |at| at + 1);
+        let context = Span { start: name.start - lead as u32, end: name.end + trail as u32, ..name };
+        for (at, _) in sources.text(definition).match_indices(sources.text(context)) {
+            let start = definition.start + (at + lead) as u32;
+            self.replace(Span { start, end: start + name.end - name.start, ..name }, text);
+        }
+        self.edits_exported_macros = true;
+    }
+
     pub fn need(&mut self, library: Library) {
         self.libraries.push(library);
     }
@@ -199,7 +223,7 @@ impl<'a> Draft<'a> {
         self.calls_only_std()?;
         for edit in &self.candidate.edits {
             let span = edit.span();
-            if model.is_frozen(span) {
+            if model.is_frozen(span) || model.exported_macro(span).is_some() && !self.edits_exported_macros {
                 return Err(Blocker::new("a macro quotes the code, or expands it where it is not seen,", span));
             }
             if let Edit::Replace { text, .. } = edit

@@ -51,6 +51,7 @@ impl Search<'_> {
             }
             match part.head {
                 Head::Fn => {}
+                Head::Adt(adt) if !adt.is_std() && why.reason != UNCHECKED && facts.is_bound_to_thread(&part) => {}
                 Head::Param(param) => queue.extend(facts.instances.of(param).into_iter().cloned()),
                 // The declared fields are enough, since the arguments are followed too.
                 Head::Adt(adt) if !adt.is_std() => {
@@ -178,6 +179,22 @@ fn demands_thread(facts: &Facts, bound: &Bound) -> bool {
 }
 
 impl Facts<'_> {
+    /// Whether the type owns an `Rc` in every configuration, and so is neither `Send` nor `Sync` as it is.
+    fn is_bound_to_thread(&self, ty: &Ty) -> bool {
+        let own = ty.adt().map_or(ty, |adt| &self.types.signatures[adt].output);
+        let is_certain = |family: &Family| {
+            let is_gated = |item: ItemId, span: Span| self.model.conditions(item.unit, span).next().is_some();
+            let mut written = family.mentions.iter().filter(|(item, _)| self.model[*item].function().is_none());
+            let mut fields = family.fields.iter().map(|&(item, at)| (item, self.model[item].fields()[at].span));
+            !written.any(|(item, it)| is_gated(*item, it.name.span)) && !fields.any(|(item, span)| is_gated(item, span))
+        };
+        let fields = self.types.field_types(own);
+        fields
+            .iter()
+            .filter_map(|field| self.families.of(field))
+            .any(|family| family.name == "Rc" && is_certain(family))
+    }
+
     fn find_crossings(&self) -> Crossings {
         let mut search =
             Search { facts: self, found: Crossings::default(), seen: FxHashSet::default(), untraced: None };

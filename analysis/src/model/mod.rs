@@ -172,6 +172,12 @@ impl Model {
         frozen.any(|it| it.start < span.end && span.start < it.end)
     }
 
+    /// The definition of the exported macro that a span lies in.
+    pub fn exported_macro(&self, span: Span) -> Option<Span> {
+        let mut definitions = self.units_in(span.file).iter().flat_map(|&unit| &self[unit].exported_macros);
+        definitions.find(|definition| definition.contains(span)).copied()
+    }
+
     /// The path of a module from its crate's root, such as `tree::node`.
     pub fn module_path(&self, scope: ScopeId) -> Vec<Name> {
         let mut names: Vec<Name> =

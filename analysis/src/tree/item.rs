@@ -16,6 +16,8 @@ pub(crate) struct Unit {
     pub gates: Vec<Gate>,
     /// Text whose spelling shows, as in `stringify!`, or that unseen code expands.
     pub frozen: Vec<Span>,
+    /// The definitions that users may expand, unless the world is closed.
+    pub exported_macros: Vec<Span>,
     /// The identifiers in each item-level macro call that could not be expanded.
     pub opaque: Vec<(Span, Vec<Name>)>,
     /// The start of each path that has more to it than a local variable, with the scope it is written in.

@@ -49,6 +49,17 @@ fn a_file_with_crlf_and_a_bom_gets_the_same_fixes() {
 }
 
 #[test]
+fn a_closed_world_fix_edits_the_other_crates_that_use_the_type() {
+    let mut fixture = Fixture::new(include_str!("../fixtures/shared-clone/closed_world.rs"));
+    fixture.rules = vec![Rule::SharedClone];
+    let mut open = Fixture { text: fixture.text.replace("//@ closed-world", ""), ..fixture.clone() };
+    assert!(open.fix()[0].analysis.findings.is_empty());
+    fixture.fix();
+    let user = &fixture.files[Path::new("/fixture/tests/user.rs")];
+    assert!(user.contains(r#"Rc::from("plus")"#) && user.contains(r#"&*symbol.0 == "plus""#), "{user}");
+}
+
+#[test]
 fn each_page_shows_what_its_rule_really_does() {
     for &rule in Rule::ALL {
         let page = rule.page();

@@ -41,7 +41,7 @@ impl Lowerer<'_> {
             trees: self.map.trees(body.syntax()),
         });
         if definition.is_exported {
-            self.out.unit.frozen.push(span);
+            self.out.unit.exported_macros.push(span);
         }
         if definition.is_exported || !rules.syntax().ancestors().any(|around| around.kind() == SyntaxKind::STMT_LIST) {
             self.out.macros.push(definition.clone());

@@ -99,6 +99,7 @@ pub(super) fn lower_file(file: &ast::SourceFile, setting: Setting) -> Lowered {
         items: Vec::new(),
         gates: Vec::new(),
         frozen: Vec::new(),
+        exported_macros: Vec::new(),
         opaque: Vec::new(),
         references: Vec::new(),
         no_std: attributes::says_no_std(file.syntax()),

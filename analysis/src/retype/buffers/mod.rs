@@ -162,7 +162,10 @@ impl<'a> Buffers<'a> {
     }
 
     fn is_often(&self, code: Code, expr: ExprId) -> bool {
-        code.frequency(expr) > Frequency::Rare && !self.facts.is_test_only(code.owner, code.span(expr))
+        // No call leads to a destructor, and it runs once for each value.
+        let is_destructor = self.facts.model[code.owner].name == "drop";
+        (is_destructor || code.frequency(expr) > Frequency::Rare)
+            && !self.facts.is_test_only(code.owner, code.span(expr))
     }
 
     fn has_repair(&self, code: Code, expr: ExprId, repair: Repair) -> bool {

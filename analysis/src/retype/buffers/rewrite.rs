@@ -4,6 +4,7 @@ use super::Buffers;
 use super::uses::{Repair, references};
 use crate::edit::{Draft, Step};
 use crate::facts::Code;
+use crate::infer::Answer;
 use crate::retype::What;
 use crate::tree::{Expr, ExprId, Location, ScopeId};
 use crate::types::{Head, Mention};
@@ -65,6 +66,9 @@ fn copied_from(code: Code, expr: ExprId) -> Option<ExprId> {
 fn macro_name(code: Code, expr: ExprId) -> Option<Span> {
     let has_twin = match &code.body[expr] {
         Expr::Format(_) => true,
+        Expr::Vec(inner) if matches!(code.body[*inner], Expr::Repeat { .. }) => {
+            code.is_copy(code.typed[expr].arg(0)) == Answer::Yes
+        }
         // `smallvec!` drops the temporaries of each element before it makes the next.
         Expr::Vec(inner) => code.body.children(*inner).all(|element| {
             let mut parts = code.body.subtree(element).filter(|&part| part != element && code.place(part).is_none());
@@ -187,6 +191,7 @@ impl Buffers<'_> {
             (None, _) if !self.settled.iter().any(is_settled) => text += &self.turbofish(to),
             _ => {}
         }
+        draft.replace_in_every_arm(mention.name.span, &text);
         draft.replace(mention.name.span, text);
         draft.release(mention.scope, mention.name.span);
     }
@@ -216,6 +221,10 @@ impl Buffers<'_> {
             }
             (Repair::Iterate, Expr::Borrow { of, .. }) if code.is_postfix_operand(*of) => {
                 draft.rewrap(code.editable_outer(expr)?, code.editable_outer(*of)?, "", ".iter()");
+            }
+            (Repair::Empty, _) => {
+                let path = code.editable(expr)?;
+                draft.replace(Span { start: path.end - "new".len() as u32, ..path }, "default");
             }
             (Repair::Iterate, _) => append_call(draft, code, expr, "iter")?,
             (Repair::Collect, Expr::Method(call)) => {

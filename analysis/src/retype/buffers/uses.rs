@@ -28,8 +28,7 @@ const SAME_METHODS: &[&str] = &[
     "push_str",
 ];
 /// These drop elements in another order.
-const DROPPING_METHODS: &[&str] =
-    &["clear", "truncate", "resize", "resize_with", "dedup", "dedup_by_key", "retain_mut"];
+const DROPPING_METHODS: &[&str] = &["clear", "truncate", "resize_with", "dedup", "dedup_by_key", "retain_mut"];
 /// These word their panics differently.
 const CHECKED_METHODS: &[&str] = &["insert", "insert_str", "remove", "swap_remove", "drain", "replace_range"];
 /// The methods of `str` that a `CompactString` answers with another of its kind.
@@ -51,6 +50,8 @@ pub(super) enum Repair {
     Collect,
     /// It is an `as_str()` or `as_slice()`, which becomes a borrow.
     Borrow,
+    /// It is a path that ends in `new`, which for a `CompactString` is `default`.
+    Empty,
 }
 
 pub(super) struct Screen<'a> {
@@ -146,13 +147,15 @@ impl<'a> Screen<'a> {
                 Some(vec![(site.receiver()?, Repair::View(1))])
             }
             What::Deref | What::AutoDeref | What::Trait("IntoIterator" | "FromIterator") => Some(Vec::new()),
+            What::Own("new") if site.is_text() => Some(vec![(site.expr, Repair::Empty)]),
+            // A `Vec` moves the value into the last place, where a `SmallVec` clones it once more.
+            What::Own("resize" | "extend_from_slice") => keep_if(code.is_copy(element) == Answer::Yes),
             What::Own(name) if SAME_METHODS.contains(&name) || name == "into_boxed_slice" => Some(Vec::new()),
             What::Own("truncate") if site.is_text() => keep_if(!self.sees_panics),
             What::Own(name) if DROPPING_METHODS.contains(&name) => {
                 keep_if(site.is_text() || self.facts.is_inert(element))
             }
             What::Own(name) if CHECKED_METHODS.contains(&name) => keep_if(!self.sees_panics),
-            What::Own("extend_from_slice") => keep_if(code.is_copy(element) == Answer::Yes),
             What::Own("retain") | What::Trait("Write" | "Add" | "AddAssign" | "Extend") if site.is_text() => {
                 Some(Vec::new())
             }

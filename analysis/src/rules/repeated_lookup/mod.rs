@@ -2,6 +2,8 @@
 //!
 //! A lookup that cannot change moves in front of its loop, also from inside a helper function. A test followed by an
 //! insertion becomes `entry`, a test followed by a read becomes `if let`, and neighbouring lookups share one result.
+//! A private table of functions whose lookups cannot move becomes the runtime's `MethodTable`, with an `InlineCache` at
+//! each lookup of a constant name.
 //!
 //! # Before
 //! ```rust,ignore
@@ -33,6 +35,7 @@
 //! The map or the key may change in between, the map is behind a lock or a cell, or hashing and comparing the key
 //! run code with effects. A lookup that would panic still does so at its old place.
 
+mod cached;
 mod guarded;
 mod hoisted;
 mod inserted;
@@ -47,4 +50,5 @@ pub(super) const FINDERS: &[Finder] = &[
     Finder::Code(inserted::test_then_insert),
     Finder::Code(guarded::test_then_read),
     Finder::Code(neighbours::neighbouring_lookups),
+    Finder::Workspace(cached::cached_tables),
 ];
