@@ -188,11 +188,12 @@ impl Facts<'_> {
             let mut fields = family.fields.iter().map(|&(item, at)| (item, self.model[item].fields()[at].span));
             !written.any(|(item, it)| is_gated(*item, it.name.span)) && !fields.any(|(item, span)| is_gated(item, span))
         };
-        let fields = self.types.field_types(own);
-        fields
-            .iter()
-            .filter_map(|field| self.families.of(field))
-            .any(|family| family.name == "Rc" && is_certain(family))
+        let parts = self.closure_of(&Ty::new(Head::Tuple, self.types.field_types(own)), |part| match part.head {
+            Head::Adt(adt) if !adt.is_std() => Vec::new(),
+            Head::Adt(_) | Head::Tuple => part.args().iter().filter(|it| it.adt().is_some()).cloned().collect(),
+            _ => Vec::new(),
+        });
+        parts.iter().filter_map(|part| self.families.of(part)).any(|family| family.name == "Rc" && is_certain(family))
     }
 
     fn find_crossings(&self) -> Crossings {
