@@ -20,7 +20,8 @@ impl Draft<'_> {
             Edit::Replace { text, .. } => [text.as_str(), ""],
             Edit::Wrap { before, after, .. } => [before.as_str(), after],
         });
-        for name in texts.flat_map(methods_called) {
+        // Every collection has a `len` of its own, which takes `&self` and so is found first.
+        for name in texts.flat_map(methods_called).filter(|&name| name != "len") {
             for &rival in types.trait_members(name).iter().filter(|it| !it.is_std()) {
                 let mut subjects = model[rival].parent.into_iter().flat_map(|of| types.all_impls(of));
                 if subjects.any(|block| types.signatures[block].output.peeled().adt().is_none_or(|it| it.is_std()))

@@ -48,6 +48,8 @@ impl Facts<'_> {
                 let ty = match &code.body[expr] {
                     Expr::Method(call) if ROOM_OBSERVERS.contains(&&*call.name) => match code.callee(expr) {
                         Some(callee) if !callee.is_std() => continue,
+                        // A file has a `set_len` too, but a safe one.
+                        None if call.name == "set_len" && !code.is_in_unsafe(expr) => continue,
                         // A pointer into a slice, or out of anything else, reaches no spare room.
                         _ if call.name.ends_with("ptr") && code.std_call(expr).is_none_or(|it| it.0 != "Vec") => {
                             continue;
@@ -84,19 +86,18 @@ impl Facts<'_> {
         let Some(family) = self.families.of(buffer) else {
             return linked.find(|(_, seen, _)| seen.could_be(buffer)).map(|&(.., span)| span);
         };
-        // These hand the allocation on to a buffer of another family, and maybe of another type.
-        let is_converted = family.uses.iter().any(|(_, used)| match used.kind {
-            UseKind::Call(it) => {
-                matches!(&*self.model[it].name, "into_bytes" | "from_utf8" | "into_iter" | "into" | "from")
-            }
-            UseKind::Trait(it) => matches!(&*self.model[it].name, "From" | "Into"),
-            _ => false,
-        });
+        let is_used_by = |names: &[&str]| {
+            family.uses.iter().any(|(_, used)| matches!(used.kind, UseKind::Call(it) | UseKind::Trait(it) if names.contains(&&*self.model[it].name)))
+        };
+        // A conversion hands the allocation to another family, and collecting may even change the elements' type.
+        let is_converted = is_used_by(&["into_bytes", "from_utf8", "into", "from", "From", "Into"]);
+        let is_recollected = is_used_by(&["into_iter"]);
+        let element = |ty: &Ty| if self.is_text(ty) { Prim::U8.into() } else { ty.arg(0).clone() };
         let may_see = |seen: &Ty| {
             seen.head == Head::Unknown
-                || is_converted
+                || is_recollected
                 || self.families.is_member(seen, family.id)
-                || (family.fixed.is_some() && seen.could_be(buffer))
+                || ((is_converted || family.fixed.is_some()) && element(seen).could_be(&element(buffer)))
         };
         linked.find(|(_, seen, _)| may_see(seen)).map(|&(.., span)| span)
     }

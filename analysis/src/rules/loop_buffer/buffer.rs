@@ -50,7 +50,12 @@ impl<'a> Buffer<'a> {
             code.body.ancestors(statement).any(|it| matches!(code.body[it], Expr::Loop { .. } | Expr::Closure(_)));
         let is_plain =
             !code.awaits(code.body.root()) && !code.is_gated_within(code.span(statement), code.span(code.body.root()));
-        (!is_vague && !is_nested && is_plain).then(|| (buffer, code.facts.types.display(ty)))
+        // One that is only lent has been lifted out of a callee, and goes no higher.
+        let is_lent = |&used: &ExprId| {
+            code.body.parent(used).is_some_and(|it| matches!(code.body[it], Expr::Borrow { mutable: true, .. }))
+        };
+        (!is_vague && !is_nested && is_plain && !code.body[buffer.local].uses.iter().all(is_lent))
+            .then(|| (buffer, code.facts.types.display(ty)))
     }
 
     pub fn old_name(&self) -> &'a str {

@@ -11,6 +11,7 @@ use crate::{Blocker, Span};
 
 /// With more, the new parameter is a nuisance.
 const MAX_CALLERS: usize = 4;
+const MAX_PARAMETERS: usize = 6;
 
 /// The statement around a loop, if a variable that is declared before it can serve all of the loop's turns.
 fn statement_before(code: Code, repeater: ExprId) -> Option<ExprId> {
@@ -88,14 +89,6 @@ pub(super) fn buffer_in_loop(code: Code, statement: ExprId, names: &mut Names) -
     Some(buffer.report("each turn of the loop", fix))
 }
 
-/// Adds to the list of parameters or arguments that ends at `last`, or that is empty and ends the text at `whole`.
-fn extend_list(draft: &mut Draft, last: Option<Span>, whole: Span, text: &str) {
-    match last {
-        Some(last) => draft.replace(last.tail(), format!(", {text}")),
-        None => draft.replace(Span { start: whole.end - 1, end: whole.end - 1, ..whole }, text),
-    }
-}
-
 /// A buffer in a private function that a loop calls. The caller now makes it, and lends it.
 pub(super) fn buffer_in_helper(code: Code, statement: ExprId, names: &mut Names) -> Option<Report> {
     let ((buffer, ty), facts) = (Buffer::once_a_call(code, statement)?, code.facts);
@@ -110,6 +103,7 @@ pub(super) fn buffer_in_helper(code: Code, statement: ExprId, names: &mut Names)
     // The result's lifetime could no longer be left out.
     if facts.may_borrow(output)
         || calls.len() > MAX_CALLERS
+        || function.params.len() >= MAX_PARAMETERS
         || !calls.iter().any(|&(caller, call)| {
             caller.owner != code.owner
                 && outermost_loop(caller, call, |_| true).is_some()
@@ -127,7 +121,8 @@ pub(super) fn buffer_in_helper(code: Code, statement: ExprId, names: &mut Names)
             Draft::new(facts, format!("let the callers of `{}` lend it `{}`", item.name, buffer.old_name()));
         let last = function.params.last().map(|param| param.at).filter(|at| at.origin == Origin::Source);
         let last = last.ok_or_else(|| Blocker::new("its parameters cannot be edited", item.name_span))?;
-        extend_list(&mut draft, Some(last.span), item.span, &format!("{name}: &mut {ty}"));
+        // Rewriting the last type makes a second new parameter wait for the next round.
+        draft.replace(last.span, format!("{}, {name}: &mut {ty}", facts.model.sources.text(last.span)));
         let is_as_before = |used: ExprId| match code.body.parent(used).map(|it| (&code.body[it], code.typed.link(it))) {
             Some((Expr::Method(call), Link::Method { callee, .. })) => call.receiver == used && callee.is_std(),
             Some((Expr::Format(format), _)) => !format.leading.contains(&used) || format.name.starts_with("write"),
@@ -146,7 +141,11 @@ pub(super) fn buffer_in_helper(code: Code, statement: ExprId, names: &mut Names)
             }
             let arguments = caller.operands(call).split_off(usize::from(caller.body.method(call).is_some()));
             let last = arguments.last().map(|&it| caller.editable_outer(it)).transpose()?;
-            extend_list(&mut draft, last, caller.editable(call)?, &format!("&mut {lent}"));
+            let close = caller.editable(call).map(|span| Span { start: span.end - 1, end: span.end - 1, ..span })?;
+            draft.replace(
+                last.map_or(close, Span::tail),
+                format!("{}&mut {lent}", if last.is_some() { ", " } else { "" }),
+            );
         }
         draft.finish()
     })();
