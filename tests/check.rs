@@ -64,6 +64,12 @@ fn colour_is_for_terminals_and_those_who_ask() {
 }
 
 #[test]
+fn fix_names_the_error_in_a_crate_that_does_not_build_and_has_no_finding() {
+    let sandbox = Sandbox::binary("fn main() { let _: u8 = \"text\"; }\n");
+    sandbox.run("fix --no-measure --allow-no-vcs").expect(2, &["does not build", "mismatched types"]);
+}
+
+#[test]
 fn a_file_that_does_not_parse_is_named() {
     let sandbox = Sandbox::binary("fn main() {}\nfn broken( {\n");
     for command in ["check", "fix --no-measure --allow-no-vcs"] {

@@ -77,7 +77,7 @@ static WORKERS: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
 /// Reads every target of the workspace and reports the waste in its selected packages.
 pub fn analyze(workspace: &Workspace, files: &dyn Files, options: &Options) -> Result<Analysis, Error> {
     WORKERS.install(|| {
-        let model = model::Model::load(workspace, files)?;
+        let model = model::Model::load(workspace, files, options.closed_world)?;
         let findings = driver::findings(&facts::Facts::new(workspace, options, &facts::Inferred::new(&model)))?;
         Ok(Analysis { sources: model.sources, findings })
     })

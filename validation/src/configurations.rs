@@ -49,6 +49,13 @@ impl Configuration {
         self.units.iter().any(|unit| unit.package == package && targets[unit.target].kind != TargetKind::BuildScript)
     }
 
+    fn require_one_of(&self, lab: &Lab<'_>, packages: impl IntoIterator<Item = PackageId>) -> Result<(), Error> {
+        match packages.into_iter().any(|package| self.builds(lab, package)) {
+            true => Ok(()),
+            false => Err(self.baseline.failure("the code does not build, before any fix")),
+        }
+    }
+
     /// Whether every crate of the package was built with just these features.
     fn has_features(&self, lab: &Lab<'_>, package: PackageId, features: &BTreeSet<&str>) -> bool {
         let own = self.baseline.artifacts.iter().filter(|it| lab.unit(it).is_some_and(|unit| unit.package == package));
@@ -92,9 +99,7 @@ impl Configurations {
         if self.all.first().is_none_or(|primary| primary.packages != affected) {
             let features = lab.project.features_for(&affected);
             let primary = Configuration::survey(lab, affected, features)?;
-            if !self.edited.iter().any(|&package| primary.builds(lab, package)) {
-                return Err(primary.baseline.failure("the code does not build, before any fix"));
-            }
+            primary.require_one_of(lab, self.edited.iter().copied())?;
             let broken: BTreeSet<_> = primary.baseline.errors().map(|error| &error.target.name).collect();
             for name in broken {
                 lab.observer.note(&format!("the target `{name}` does not build before any fix, so it is skipped"));
@@ -102,6 +107,15 @@ impl Configurations {
             self.all.splice(..self.all.len().min(1), [primary]);
         }
         added.into_iter().try_for_each(|package| self.vary(lab, package))
+    }
+
+    /// Fails unless some selected package builds as it is.
+    pub(crate) fn require_build(lab: &Lab<'_>, original: &Draft) -> Result<(), Error> {
+        lab.scratch.show(original)?;
+        let packages = lab.project.workspace.packages.iter().enumerate();
+        let selected: Vec<PackageId> = packages.filter(|(_, it)| it.selected).map(|(at, _)| PackageId(at)).collect();
+        let features = lab.project.features_for(&selected);
+        Configuration::survey(lab, selected.clone(), features)?.require_one_of(lab, selected)
     }
 
     fn vary(&mut self, lab: &Lab<'_>, package: PackageId) -> Result<(), Error> {

@@ -111,12 +111,17 @@ impl<'a> Pipeline<'a> {
             Run { pipeline: self, judge, territory, steps, ledger, configurations: Configurations::default() };
 
         let (mut draft, mut summary) = (first.draft.clone(), Vec::new());
-        if !run.open_findings().is_empty() {
+        let has_work = !run.open_findings().is_empty();
+        // With nothing to try, code that does not build is still an error. A remembered run has already built it.
+        if has_work || recalled == 0 {
             observer.step("copying the workspace");
             let lab = Lab { project, home, scratch: Scratch::create(project, home)?, observer, timeout: plan.timeout };
             if project.cargo.locked {
                 let cargo = Cargo { locked: true, ..lab.scratch.cargo.clone() };
                 output_of(cargo.command("update").arg("--workspace"), "Cargo.lock is not up to date")?;
+            }
+            if !has_work {
+                Configurations::require_build(&lab, &draft)?;
             }
             (draft, summary) = run.tune(&lab)?;
             run.ledger.store(home, circumstances(project, &draft, &first.analysis.sources, &mode))?;

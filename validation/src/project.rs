@@ -150,7 +150,13 @@ impl Selection {
         let (named, excluded) = (all_matching(&self.packages)?.concat(), all_matching(&self.exclude)?.concat());
         let mut selected = match (self.workspace, named.is_empty()) {
             (true, _) => metadata.workspace_members.clone(),
-            (false, true) => metadata.workspace_default_members.to_vec(),
+            (false, true) if metadata.workspace_default_members.is_available() => {
+                metadata.workspace_default_members.to_vec()
+            }
+            // Cargo before 1.71, which a workspace may pin, does not list them.
+            (false, true) => {
+                metadata.root_package().map_or(metadata.workspace_members.clone(), |root| vec![root.id.clone()])
+            }
             (false, false) => named,
         };
         selected.retain(|id| !excluded.contains(id));

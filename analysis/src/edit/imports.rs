@@ -54,7 +54,9 @@ impl Draft<'_> {
                 .flat_map(|outer| &model[outer].uses)
                 .any(|it| it.leaf == *leaf && it.visibility == Visibility::Private && !it.is_extern_crate)
         };
-        let Some(leaf) = import_at(scope).filter(is_private) else { return };
+        // An unused import in a doc test draws no warning.
+        let is_code = model.crate_of(scope.unit).documents.is_none();
+        let Some(leaf) = import_at(scope).filter(|leaf| is_code && is_private(leaf)) else { return };
         if self.candidate.orphans.iter().any(|orphan| orphan.leaf == leaf) {
             return;
         }

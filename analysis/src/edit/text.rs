@@ -14,10 +14,12 @@ impl Sources {
         &before[before.rfind('\n').map_or(0, |at| at + 1)..]
     }
 
-    /// The indentation of the line on which a span starts.
+    /// The indentation of the line on which a span starts. In a doc test it includes the comment's marker.
     pub(crate) fn indent(&self, span: Span) -> &str {
         let line = self.line_before(span);
-        &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+        let code = line.trim_start_matches([' ', '\t']);
+        let code = code.strip_prefix("///").or(code.strip_prefix("//!")).map_or(code, str::trim_start);
+        &line[..line.len() - code.len()]
     }
 
     pub(crate) fn starts_line(&self, span: Span) -> bool {

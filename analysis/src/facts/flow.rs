@@ -1,7 +1,7 @@
 //! Control flow within a body, read off its nesting.
 
 use super::{Code, Demand, Place};
-use crate::tree::{Expr, ExprId, LocalId, LoopHead};
+use crate::tree::{BinaryOp, Expr, ExprId, LocalId, LoopHead};
 use crate::types::Head;
 
 impl Code<'_> {
@@ -61,6 +61,54 @@ impl Code<'_> {
             Expr::Loop { .. } | Expr::Closure(_) => true,
             _ => false,
         })
+    }
+
+    /// Whether a temporary made in `expr` is dropped when `local` would be, with nothing noticeable in between.
+    pub fn ends_scope(&self, expr: ExprId, local: LocalId) -> bool {
+        let scope = match self.body[local].binder.map(|binder| (binder, &self.body[binder])) {
+            None => self.body.root(),
+            Some((binder, Expr::Declare(_))) => self.body.parent(binder).unwrap_or(binder),
+            Some((binder, Expr::Let { .. })) => {
+                self.body.parent(binder).map_or(binder, |it| self.child_towards(it, expr))
+            }
+            Some((binder, _)) => self.child_towards(binder, expr),
+        };
+        let (mut inner, mut is_over) = (expr, self.body.block(expr).is_some());
+        let is_last = self.body.contains(scope, expr)
+            && self.body.ancestors(expr).take_while(|&outer| self.body.contains(scope, outer)).all(|outer| {
+                let inner = std::mem::replace(&mut inner, outer);
+                let is_result = match &self.body[outer] {
+                    Expr::Block(block) => block.tail == Some(inner),
+                    Expr::If { condition: first, .. } | Expr::Match { value: first, .. } if *first != inner => true,
+                    Expr::Statement(_)
+                    | Expr::Declare(_)
+                    | Expr::Loop { .. }
+                    | Expr::Closure(_)
+                    | Expr::If { .. }
+                    | Expr::Let { .. } => false,
+                    Expr::Binary { op: BinaryOp::LogicOp(_), .. } => false,
+                    // Once the temporaries are gone, nothing more may run.
+                    _ => return !is_over,
+                };
+                is_over = true;
+                is_result
+            });
+        let is_sibling = |other: LocalId| {
+            other != local
+                && (self.body[other].binder == self.body[local].binder || self.is_declared_within(other, scope))
+        };
+        let is_lent_temporary = |it: ExprId| {
+            matches!(self.body[it], Expr::Call { .. } | Expr::Method(_)) && self.demand(it) != Demand::Move
+        };
+        let temporaries =
+            self.body.subtree(self.value_of(scope)).filter(|&it| is_lent_temporary(it)).map(|it| &self.typed[it]);
+        is_last
+            && self
+                .locals()
+                .filter(|&it| is_sibling(it))
+                .map(|it| &self.typed[it])
+                .chain(temporaries)
+                .all(|ty| self.facts.is_inert(ty))
     }
 
     /// The uses of a variable within `region`.

@@ -100,11 +100,19 @@ impl Inference<'_> {
                 }
                 a.args().iter().zip(b.args()).for_each(|(a, b)| self.unify(a, b));
             }
+            _ if self.types.std_name(&a) == Some("Iter") && self.is_adapter(&b) => {
+                self.require_std("Iterator", [b, a.arg(0).clone()])
+            }
+            _ if self.types.std_name(&b) == Some("Iter") && self.is_adapter(&a) => self.unify(&b, &a),
             _ => {
                 self.escape(&a);
                 self.escape(&b);
             }
         }
+    }
+
+    fn is_adapter(&self, ty: &Ty) -> bool {
+        ty.adt().is_some_and(|adt| adt.is_std() && self.model[adt].attributes.derives.iter().any(|it| it == "Adapter"))
     }
 
     /// Converts a value of type `from` to `to`, as an argument or an assignment does.

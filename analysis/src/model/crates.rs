@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::tree::{CrateId, Name};
 use crate::{Edition, PackageId, TargetKind, Workspace};
 
+#[derive(Clone)]
 pub(crate) struct Crate {
     pub package: PackageId,
     /// An index into the package's targets.
@@ -18,6 +19,8 @@ pub(crate) struct Crate {
     pub externs: FxHashMap<Name, Option<CrateId>>,
     /// The members that it depends on, directly or not.
     pub upstream: FxHashSet<CrateId>,
+    /// For the doc tests of a library, that library.
+    pub documents: Option<CrateId>,
 }
 
 impl Crate {
@@ -26,8 +29,9 @@ impl Crate {
     }
 }
 
-/// The model of std, and then every target in order.
-pub(super) fn crates_of(workspace: &Workspace) -> Vec<Crate> {
+/// The model of std, and then every target in order. Doc tests see only the exported API, so they count only where
+/// that may change.
+pub(super) fn crates_of(workspace: &Workspace, closed_world: bool) -> Vec<Crate> {
     let std: FxHashMap<Name, Option<CrateId>> =
         ["std", "core", "alloc"].map(|name| (name.into(), Some(CrateId::STD))).into_iter().collect();
     let mut crates = vec![Crate {
@@ -38,6 +42,7 @@ pub(super) fn crates_of(workspace: &Workspace) -> Vec<Crate> {
         edition: Edition::Edition2021,
         externs: std.clone(),
         upstream: FxHashSet::default(),
+        documents: None,
     }];
     let mut libraries: FxHashMap<PackageId, (Name, CrateId)> = FxHashMap::default();
     for (package, member) in workspace.packages.iter().enumerate().map(|(at, member)| (PackageId(at), member)) {
@@ -53,8 +58,13 @@ pub(super) fn crates_of(workspace: &Workspace) -> Vec<Crate> {
                 edition: it.edition,
                 externs: std.clone(),
                 upstream: FxHashSet::default(),
+                documents: None,
             });
         }
+    }
+    for at in (1..crates.len()).filter(|&at| closed_world && crates[at].kind == TargetKind::Lib).collect::<Vec<usize>>()
+    {
+        crates.push(Crate { kind: TargetKind::Example, documents: Some(CrateId(at as u32)), ..crates[at].clone() });
     }
     for krate in &mut crates[1..] {
         for dependency in &workspace.packages[krate.package.0].dependencies {

@@ -21,7 +21,7 @@ pub(crate) struct Model {
     pub units: Vec<Unit>,
     /// By unit and then by scope.
     bindings: Vec<Vec<Bindings>>,
-    /// The units that were lowered from each file.
+    /// The units that were lowered from each file, apart from its doc tests.
     by_file: FxHashMap<FileId, Vec<UnitId>>,
     /// The conditions on each file's code, from whichever unit expanded it.
     gates: FxHashMap<FileId, Vec<(CrateId, Gate)>>,
@@ -67,14 +67,16 @@ impl CrateId {
 }
 
 impl Model {
-    pub fn load(workspace: &Workspace, files: &dyn Files) -> Result<Model, Error> {
-        let crates = crates::crates_of(workspace);
+    pub fn load(workspace: &Workspace, files: &dyn Files, closed_world: bool) -> Result<Model, Error> {
+        let crates = crates::crates_of(workspace, closed_world);
         let (sources, units) = parse::load(&crates, files)?;
         let bindings = units.iter().map(|unit| unit.scopes.iter().map(|_| Bindings::default()).collect()).collect();
         let (by_file, gates, frozen) = Default::default();
         let mut model = Model { crates, sources, units, bindings, by_file, gates, frozen };
         for (index, unit) in model.units.iter().enumerate() {
-            model.by_file.entry(unit.file).or_default().push(UnitId(index as u32));
+            if model.crates[unit.krate.0 as usize].documents.is_none() {
+                model.by_file.entry(unit.file).or_default().push(UnitId(index as u32));
+            }
             unit.gates
                 .iter()
                 .for_each(|gate| model.gates.entry(gate.span.file).or_default().push((unit.krate, gate.clone())));

@@ -1,5 +1,6 @@
 //! Follows each crate's `mod` tree, and turns its files into [`Unit`]s.
 
+mod doc_tests;
 mod fragments;
 mod limits;
 mod lower;
@@ -10,7 +11,7 @@ use std::borrow::Cow;
 use std::panic::catch_unwind;
 use std::path::{Component, Path, PathBuf};
 
-use ra_ap_syntax::ast;
+use ra_ap_syntax::{Parse, ast};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -62,6 +63,8 @@ pub(crate) fn load(crates: &[Crate], files: &dyn Files) -> Result<(Sources, Vec<
         loader.enter(CrateId(index as u32), &path, true).map_err(|source| Error::Unreadable { path, source })?;
     }
     while loader.lower_stale()? || loader.mark_stale() {}
+    loader.add_doc_tests();
+    loader.lower_stale()?;
     Ok(loader.link())
 }
 
@@ -83,6 +86,19 @@ impl Loader<'_> {
             self.entries.push(Entry { krate, file, directory, is_stale: true, lowered: None });
             UnitId(self.entries.len() as u32 - 1)
         }))
+    }
+
+    /// Gives each crate of doc tests the files of its library.
+    fn add_doc_tests(&mut self) {
+        for (index, krate) in self.crates.iter().enumerate() {
+            let files = self.entries.iter().filter(|entry| Some(entry.krate) == krate.documents);
+            let paths: Vec<PathBuf> = files
+                .map(|entry| &self.sources[entry.file])
+                .filter(|it| it.text.contains("```"))
+                .map(|it| it.path.clone())
+                .collect();
+            paths.iter().for_each(|path| drop(self.enter(CrateId(index as u32), path, true)));
+        }
     }
 
     /// Lowers the files that are waiting, and queues the modules that they declare. Returns whether any waited.
@@ -146,22 +162,15 @@ impl Loader<'_> {
         let saved = self.text(*file);
         let text = saved.strip_prefix('\u{feff}').unwrap_or(saved);
         let invalid = |offset: usize, message: String| Error::invalid(path, text, offset, message);
-        if text.len() > limits::MAX_FILE_BYTES {
-            return Err(invalid(0, format!("the file is larger than {} MiB", limits::MAX_FILE_BYTES >> 20)));
-        }
-        if let Some(offset) = limits::too_deep(text) {
-            return Err(invalid(offset, format!("the code nests more than {} levels deep", limits::MAX_NESTING)));
-        }
-        // The parser rejects a carriage return in a literal. This spelling keeps every offset.
-        let unix: Cow<str> = if text.contains('\r') { text.replace("\r\n", "\n ").into() } else { text.into() };
         let owner = &self.crates[krate.0 as usize];
-        let edition = owner.edition;
-        let parse = catch_unwind(|| ast::SourceFile::parse(&unix, edition));
-        let parse = parse.map_err(|_| invalid(0, "the parser gave up on this file".to_owned()))?;
-        if let Some(error) = parse.errors().first() {
-            let offset = usize::from(error.range().start()).saturating_sub(1);
-            return Err(invalid(offset, format!("the file does not parse: {error}")));
-        }
+        let (edition, is_doc) = (owner.edition, owner.documents.is_some());
+        let code: Cow<str> = if is_doc { doc_tests::examples(text).into() } else { text.into() };
+        let parse = match (parse(&code, edition), is_doc) {
+            (Ok(parse), _) => parse,
+            // Such examples are only run, not edited.
+            (Err(_), true) => ast::SourceFile::parse("", edition),
+            (Err((offset, message)), false) => return Err(invalid(offset, message)),
+        };
         let setting = Setting {
             id: UnitId(at as u32),
             krate: *krate,
@@ -179,7 +188,13 @@ impl Loader<'_> {
                 .collect(),
             macros: &self.macros,
         };
-        Ok(lower::lower_file(&parse.tree(), setting))
+        let mut lowered = lower::lower_file(&parse.tree(), setting);
+        if is_doc {
+            lowered.mounts.clear();
+            let examples = lowered.unit.items.iter().filter(|item| item.scope.index == 0);
+            lowered.unit.gates.extend(examples.map(|item| Gate { span: item.span, predicate: "test".to_owned() }));
+        }
+        Ok(lowered)
     }
 
     /// Connects each `mod x;` with its file, and passes its conditions down.
@@ -205,6 +220,26 @@ impl Loader<'_> {
             }
         }
         (self.sources, units)
+    }
+}
+
+/// Parses a file's text, or says at which offset it cannot be, and why.
+fn parse(text: &str, edition: Edition) -> Result<Parse<ast::SourceFile>, (usize, String)> {
+    if text.len() > limits::MAX_FILE_BYTES {
+        return Err((0, format!("the file is larger than {} MiB", limits::MAX_FILE_BYTES >> 20)));
+    }
+    if let Some(offset) = limits::too_deep(text) {
+        return Err((offset, format!("the code nests more than {} levels deep", limits::MAX_NESTING)));
+    }
+    // The parser rejects a carriage return in a literal. This spelling keeps every offset.
+    let unix: Cow<str> = if text.contains('\r') { text.replace("\r\n", "\n ").into() } else { text.into() };
+    let parse = catch_unwind(|| ast::SourceFile::parse(&unix, edition));
+    let parse = parse.map_err(|_| (0, "the parser gave up on this file".to_owned()))?;
+    match parse.errors().first() {
+        Some(error) => {
+            Err((usize::from(error.range().start()).saturating_sub(1), format!("the file does not parse: {error}")))
+        }
+        None => Ok(parse),
     }
 }
 

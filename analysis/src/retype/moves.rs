@@ -92,13 +92,16 @@ impl Pointers<'_> {
             uses.all(|&used| !stretch.contains(code, used) || sees_value(used) || dropped.contains(&used))
         });
         // Unboxing drops what stays behind earlier than the box would have.
-        let is_inert = self.facts.is_inert(code.typed[boxed].arg(0));
+        let is_unnoticed = |end: ExprId| {
+            self.facts.is_inert(code.typed[boxed].arg(0)) || (root == boxed && code.ends_scope(end, place.root))
+        };
+        let is_safe = is_unnoticed(stretch.map_or(boxed, |stretch| stretch.last));
         let part = code.whole_place(boxed);
         match (later, stretch) {
-            (None, _) if is_inert && code.repeaters(boxed, place.root).next().is_none() => {
+            (None, _) if is_safe && code.repeaters(boxed, place.root).next().is_none() => {
                 return unbox(draft, progress);
             }
-            (_, Some(stretch)) if is_inert => {
+            (_, Some(stretch)) if is_safe => {
                 reallocate(draft, progress)?;
                 rebind(draft, code, place.root, stretch, &dropped, &mut progress.rebound)?;
             }
@@ -106,8 +109,8 @@ impl Pointers<'_> {
                 draft.wrap(code.editable_outer(part)?, "", ".take()");
                 progress.taken.push((code.owner, root));
             }
-            (None, _) if is_inert => return unbox(draft, progress),
-            _ if is_inert => {
+            (None, _) if is_safe => return unbox(draft, progress),
+            _ if is_safe => {
                 return Err(Blocker::new("a part is moved out of a box that is then used again", code.span(expr)));
             }
             _ => {

@@ -160,8 +160,9 @@ impl Code<'_> {
     pub(crate) fn site(&self, expr: ExprId) -> Option<Span> {
         let at = self.body.node(expr).at;
         let is_whole = at.origin != Origin::Assembled && self.shorthand_label(expr).is_empty();
-        (is_whole && !self.facts.model.is_frozen(at.span) && self.facts.model.exported_macro(at.span).is_none())
-            .then_some(at.span)
+        let model = self.facts.model;
+        let is_own_code = model.crate_of(self.owner.unit).documents.is_none() && model.exported_macro(at.span).is_none();
+        (is_whole && is_own_code && !model.is_frozen(at.span)).then_some(at.span)
     }
 
     /// The method calls that change a buffer, and so may allocate for it.

@@ -26,7 +26,12 @@ fn every_rule_gives_the_recorded_result_on_every_fixture() {
     let differing = Fixture::all().into_iter().filter(|(path, before)| {
         let mut after = before.clone();
         let findings = describe(&after.fix()[0].analysis);
-        let diff = TextDiff::from_lines(before.main(), after.main()).unified_diff().context_radius(0).to_string();
+        let sources = before.files.iter().filter(|(path, _)| path.extension().unwrap() == "rs");
+        let diff: String = sources
+            .map(|(path, text)| {
+                TextDiff::from_lines(text, &after.files[path]).unified_diff().context_radius(0).to_string()
+            })
+            .collect();
         !matches_file(&path.with_extension("snap"), &(findings + &diff))
     });
     assert_eq!(differing.count(), 0);

@@ -1,7 +1,6 @@
 //! Lowers macro definitions and calls. A call that cannot be expanded becomes opaque, with every name that it may touch.
 
 use std::mem;
-use std::panic::catch_unwind;
 use std::sync::Arc;
 
 use ra_ap_syntax::ast::{self, HasName};
@@ -10,9 +9,9 @@ use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode};
 use super::attributes::has_attribute;
 use super::{Lowerer, TextualMacro, unraw, words_in};
 use crate::Span;
-use crate::parse::limits::too_deep;
 use crate::parse::macro_rules::Macro;
-use crate::parse::tokens::{Mark, SourceMap, Spelling, Tree, each_token};
+use crate::parse::parse;
+use crate::parse::tokens::{Mark, SourceMap, Spelling, Token, Tree, each_token};
 use crate::tree::{
     Block, CrateId, Expr, ExprId, Gate, ItemId, ItemKind, Literal, Location, Name, Origin, Root, TypeKind, TypeRef,
 };
@@ -84,12 +83,10 @@ impl Lowerer<'_> {
         lower: impl FnOnce(&mut Self, &SyntaxNode) -> Option<T>,
     ) -> Option<T> {
         let (text, spelling) = Spelling::new(frame.0, trees, frame.1, call);
-        if self.expansion_depth >= MAX_EXPANSION_DEPTH || too_deep(&text).is_some() {
+        if self.expansion_depth >= MAX_EXPANSION_DEPTH {
             return None;
         }
-        let edition = self.setting.edition;
-        let parse =
-            catch_unwind(|| ast::SourceFile::parse(&text, edition)).ok().filter(|parse| parse.errors().is_empty())?;
+        let parse = parse(&text, self.setting.edition).ok()?;
         let outer = mem::replace(&mut self.map, SourceMap::Spelled(spelling));
         self.expansion_depth += 1;
         let result = lower(self, &parse.syntax_node());
@@ -178,7 +175,7 @@ impl Lowerer<'_> {
         let span = self.span(call.syntax());
         let understood = self.expand(call, frame, lower).or_else(|| match macro_name(call).as_str() {
             "thread_local" => self.thread_locals(&self.input(call), span),
-            "cfg_if" => self.cfg_branches(&self.input(call), span),
+            "cfg_if" => self.conditional_items(&self.input(call), span),
             "include" => self.include(call),
             _ => None,
         });
@@ -210,9 +207,9 @@ impl Lowerer<'_> {
         })
     }
 
-    /// Lowers each branch of `cfg_if! { if #[cfg(..)] {..} else {..} }`.
-    fn cfg_branches(&mut self, input: &[Tree], call: Span) -> Option<()> {
-        let mut earlier: Vec<String> = Vec::new();
+    /// Records the condition of each branch of `cfg_if! { if #[cfg(..)] {..} else {..} }`, and returns the branches.
+    fn cfg_branches<'t>(&mut self, input: &'t [Tree]) -> Option<Vec<&'t Tree>> {
+        let (mut earlier, mut branches): (Vec<String>, Vec<&Tree>) = Default::default();
         for (at, branch) in input.iter().enumerate().filter(|(_, tree)| tree.text() == "{") {
             let mut own = String::from("all");
             let condition = input[..at].last()?.inside().and_then(<[Tree]>::last);
@@ -222,12 +219,37 @@ impl Lowerer<'_> {
             let span = group.open.at?.span.to(group.close.at?.span);
             self.out.unit.gates.push(Gate { span, predicate: format!("all({own},not(any({})))", earlier.join(",")) });
             earlier.push(own);
-            self.reparse(&group.trees, ("", ""), call, |this, root| {
+            branches.push(branch);
+        }
+        Some(branches)
+    }
+
+    fn conditional_items(&mut self, input: &[Tree], call: Span) -> Option<()> {
+        self.cfg_branches(input)?.into_iter().try_for_each(|branch| {
+            self.reparse(branch.inside()?, ("", ""), call, |this, root| {
                 this.items(root, None);
                 Some(())
-            })?;
+            })
+        })
+    }
+
+    /// `cfg_if!` with a value counts as an `if`. One whose branches declare variables for later code is left opaque.
+    fn conditional_value(&mut self, input: &[Tree], call: Span) -> Option<ExprId> {
+        let branches = self.cfg_branches(input)?;
+        if branches
+            .iter()
+            .any(|branch| branch.inside().and_then(<[Tree]>::last).is_none_or(|last| matches!(last.text(), ";" | "{")))
+        {
+            return None;
         }
-        Some(())
+        let is_condition = |tree: &&Tree| tree.text() != "[";
+        let chain = input.iter().filter(is_condition).map(|tree| match tree.text() {
+            "#" => Tree::Leaf(Token::made_up(SyntaxKind::TRUE_KW, "true")),
+            _ => tree.clone(),
+        });
+        self.reparse(&chain.collect::<Vec<Tree>>(), ("const _:_=", ";"), call, |this, root| {
+            Some(this.expr(&root.descendants().find_map(ast::Expr::cast)?))
+        })
     }
 
     /// Splices a macro statement into `block`, so that the variables that it declares stay in scope.
@@ -283,6 +305,7 @@ impl Lowerer<'_> {
                 self.freeze(input);
                 Expr::Literal(Literal::Str)
             }
+            "cfg_if" => Expr::Expansion(self.conditional_value(input, at.span)?),
             "include_bytes" => Expr::Literal(Literal::Bytes),
             "line" | "column" => Expr::Literal(Literal::Int(None)),
             "cfg" => Expr::Literal(Literal::Bool),
