@@ -41,7 +41,7 @@ pub struct Analysis {
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A file that is always compiled could not be read.
-    #[error("cannot read {}: {source}", path.display())]
+    #[error("cannot read {}", path.display())]
     Unreadable {
         /// The file.
         path: PathBuf,

@@ -27,6 +27,8 @@ pub(crate) struct CallGraph {
     nodes: FxHashMap<Option<ItemId>, NodeIndex>,
     frequencies: FxHashMap<NodeIndex, Frequency>,
     deep: FxHashSet<NodeIndex>,
+    /// The functions that a loop calls, directly or through one other.
+    near_loops: FxHashSet<NodeIndex>,
 }
 
 /// The function of std that takes this expression as an argument, and so calls it on the spot.
@@ -71,8 +73,8 @@ pub(super) fn loops_around(model: &Model, body: &Body, typed: &Typed, expr: Expr
 impl CallGraph {
     pub(super) fn new(inferred: &Inferred, exports: &Exports, touched: &[Touch]) -> CallGraph {
         let model = inferred.types.model;
-        let (nodes, frequencies, deep) = Default::default();
-        let mut calls = CallGraph { graph: DiGraph::new(), nodes, frequencies, deep };
+        let (nodes, frequencies, deep, near_loops) = Default::default();
+        let mut calls = CallGraph { graph: DiGraph::new(), nodes, frequencies, deep, near_loops };
         let mut repeated: Vec<NodeIndex> = Vec::new();
         let resolved = inferred.items().flat_map(|caller| {
             inferred.done[caller].calls.iter().map(move |&(expr, callee)| (caller, expr, Some(callee)))
@@ -102,7 +104,8 @@ impl CallGraph {
                 calls.connect(None, callee);
             }
             let counts = || {
-                model.crate_of(caller.unit).kind == TargetKind::Test
+                (model.crate_of(caller.unit).kind == TargetKind::Test
+                    && callee.is_some_and(|it| model[it.unit].krate == model[caller.unit].krate))
                     || !model.is_test_code(caller.unit, model[caller].span)
             };
             if is_in_loop(model, body, typed, expr) && counts() {
@@ -115,6 +118,8 @@ impl CallGraph {
                 calls.connect(Some(declaration), Some(member));
             }
         }
+        let certain = repeated.iter().filter(|&&node| calls.graph[node].is_some_and(|item| !item.is_std()));
+        calls.near_loops = certain.flat_map(|&node| calls.graph.neighbors(node).chain([node])).collect();
         calls.find_cycles(&mut repeated);
         calls.spread(repeated, Frequency::Repeated);
         let open = inferred
@@ -169,6 +174,10 @@ impl CallGraph {
 
     pub fn frequency(&self, function: ItemId) -> Frequency {
         self.nodes.get(&Some(function)).and_then(|node| self.frequencies.get(node)).copied().unwrap_or(Frequency::Rare)
+    }
+
+    pub(super) fn is_near_loop(&self, function: ItemId) -> bool {
+        self.nodes.get(&Some(function)).is_some_and(|node| self.near_loops.contains(node))
     }
 
     /// Whether the function's frame may be on the stack once for each level of a recursion.

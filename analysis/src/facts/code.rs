@@ -106,6 +106,11 @@ impl<'a> Code<'a> {
         super::calls::loops_around(self.facts.model, self.body, self.typed, expr)
     }
 
+    /// Whether a loop runs the expression, with at most two calls in between.
+    pub fn is_near_loop(&self, expr: ExprId) -> bool {
+        self.loops_around(expr).next().is_some() || self.facts.calls.is_near_loop(self.owner)
+    }
+
     pub fn frequency(&self, expr: ExprId) -> Frequency {
         match self.loops_around(expr).next().is_some() {
             true => Frequency::Repeated,

@@ -9,7 +9,7 @@ use super::Inferred;
 use super::exports::Exports;
 use super::sightings::Sightings;
 use super::unresolved::Touch;
-use crate::tree::ItemId;
+use crate::tree::{ItemId, ItemKind};
 use crate::types::{Fixity, Head, Mention, Role, Sight, Slot, SlotUse, Ty, UseKind};
 use crate::{Blocker, Span};
 
@@ -70,6 +70,21 @@ impl<'a> Index<FamilyId> for Families<'a> {
     }
 }
 
+/// Pairs the boxes of one type in the variants of an enum. A person would change all the operands of a tree, or none.
+fn sibling_boxes(inferred: &Inferred) -> Vec<(Slot, Slot)> {
+    let (types, mut pairs) = (&inferred.types, Vec::new());
+    for adt in inferred.items().filter(|&item| matches!(types.model[item].kind, ItemKind::Enum(_))) {
+        let mut first: FxHashMap<ItemId, Slot> = FxHashMap::default();
+        for field in types.model[adt].members().iter().flat_map(|&variant| &types.signatures[variant].inputs) {
+            field.walk(&mut |part| {
+                let pointee = part.arg(0).adt().filter(|it| !it.is_std() && types.std_name(part) == Some("Box"));
+                pairs.extend(pointee.map(|pointee| (*first.entry(pointee).or_insert(part.slot), part.slot)));
+            });
+        }
+    }
+    pairs
+}
+
 impl<'a> Families<'a> {
     /// Unless it `joins_handovers`, a family ends wherever a conversion could be written.
     pub(super) fn new(inferred: &'a Inferred<'a>, joins_handovers: bool) -> Families<'a> {
@@ -86,7 +101,8 @@ impl<'a> Families<'a> {
         let mut sets: UnionFind<u32> = UnionFind::new(names.len());
         let handovers = inferred.notes().flat_map(|(_, notes)| &notes.handovers).filter(|_| joins_handovers);
         let same = inferred.notes().flat_map(|(_, notes)| &notes.same).map(|(a, b)| (a, b));
-        for (a, b) in same.chain(handovers.map(|it| (&it.from, &it.to))) {
+        let siblings = sibling_boxes(inferred);
+        for (a, b) in same.chain(handovers.map(|it| (&it.from, &it.to))).chain(siblings.iter().map(|(a, b)| (a, b))) {
             numbers.get(a).zip(numbers.get(b)).map(|(a, b)| sets.union(*a, *b));
         }
         let mut all: Vec<Family> = Vec::new();

@@ -113,6 +113,8 @@ struct Inference<'a> {
     /// The unsized type that a variable's value is about to be coerced to.
     unsized_hints: Vec<(u32, Ty)>,
     obligations: Vec<Obligation>,
+    /// How many more obligations may be worked on. The types in any further ones escape.
+    fuel: usize,
     /// Values handed to unknown code, and whether that happened in an `unsafe` block.
     escapes: Vec<(Ty, Fixity, Site, bool)>,
     returns: Ty,
@@ -146,6 +148,7 @@ pub(crate) fn infer(types: &Types, owner: ItemId, number: u32) -> (Typed, Notes)
         vars: Vec::new(),
         unsized_hints: Vec::new(),
         obligations: Vec::new(),
+        fuel: (body.nodes.len() + 64) * solve::FUEL_PER_EXPR,
         escapes: Vec::new(),
         returns: Ty::UNKNOWN,
         breakables: Vec::new(),

@@ -7,9 +7,11 @@ use super::{Inference, Link, Site};
 use crate::tree::{ExprId, ItemId, Name};
 use crate::types::{Bound, Head, Prim, Sight, Ty, UseKind};
 
-const MAX_DEPTH: u8 = 16;
+const MAX_DEPTH: u8 = 10;
 /// Obligations that stay open are retried often, so past this many the oldest count as unknown.
-const MAX_OPEN: usize = 256;
+const MAX_OPEN: usize = 64;
+/// How many obligations an expression may cause on average. Trait-heavy code can ask for exponentially many.
+pub(super) const FUEL_PER_EXPR: usize = 16;
 
 pub(super) struct Obligation {
     pub bound: Bound,
@@ -50,9 +52,10 @@ impl Inference<'_> {
             let method = method.take();
             if let Some(sight) = sight(name) {
                 self.note_sight(sight, &bound.args[0]);
-            } else if bound.of.is_none() || depth > MAX_DEPTH {
+            } else if bound.of.is_none() || depth > MAX_DEPTH || self.fuel == 0 {
                 bound.args.iter().for_each(|arg| self.escape(arg));
             } else if !MARKERS.contains(&name) {
+                self.fuel -= 1;
                 let bound = bound.map(|arg| self.fill(arg));
                 self.obligations.push(Obligation { bound, site: self.site, method, depth });
             }

@@ -19,7 +19,7 @@ use self::lower::{Lowered, Mount, Setting};
 use self::macro_rules::MacroTable;
 use crate::model::Crate;
 use crate::tree::{CrateId, Gate, ItemKind, Unit, UnitId};
-use crate::{Edition, Error, FileId, Files, SourceFile, Sources};
+use crate::{Edition, Error, FileId, Files, SourceFile, Sources, TargetKind};
 
 /// The signatures of the parts of std that the analysis understands.
 const STD_MODEL: &str = include_str!("../model/std.rs.txt");
@@ -138,7 +138,10 @@ impl Loader<'_> {
                 Err(source) => return Err(Error::Unreadable { path, source }),
             }
         }
-        failure.filter(|_| !mount.is_optional).map_or(Ok(None), Err)
+        // Published crates often leave out the files of their tests. Such a target is skipped, as it cannot build.
+        let is_needed =
+            !matches!(self.crates[krate.0 as usize].kind, TargetKind::Test | TargetKind::Bench | TargetKind::Example);
+        failure.filter(|_| is_needed && !mount.is_optional).map_or(Ok(None), Err)
     }
 
     /// Queues the files that used a macro before all of its definitions were known.

@@ -124,6 +124,12 @@ impl<'a> Pointers<'a> {
         }
         let is_counted = |(code, expr): &(Code, ExprId)| !facts.is_test_only(code.owner, code.span(*expr));
         pointers.pointees.first()?;
+        // A pointer that is handed over raw is there for its address, and a box of nothing allocates nothing.
+        let is_raw = pointers.has_use(|what| matches!(what, What::Own("into_raw" | "from_raw" | "leak")));
+        let mut sized = pointers.pointees.iter().filter(|pointee| !matches!(pointee.head, Head::Dyn(_)));
+        if is_raw || (family.name == "Box" && sized.all(|pointee| facts.size_of(pointee) == Some(0))) {
+            return None;
+        }
         let first = pointers.sites.iter().copied().find(is_counted)?;
         if field.is_none() {
             pointers.home = (first.0.owner, first.0.span(first.1));

@@ -21,7 +21,8 @@ use crate::edit::{Names, Step};
 use crate::facts::{Code, Demand, Facts, Frequency};
 use crate::retype::Pointers;
 use crate::tree::{ExprId, ItemId, LocalId, Origin};
-use crate::{Candidate, Span};
+use crate::types::Ty;
+use crate::{Candidate, Span, TargetKind};
 
 /// What a rule says about one piece of waste.
 pub(crate) struct Report {
@@ -121,16 +122,23 @@ impl Rule {
 impl Pointers<'_> {
     /// Whether a loop allocates them, or users may build a structure of any size from them.
     fn is_hot(&self) -> bool {
-        let frequency = self.frequency();
-        frequency == Frequency::Repeated || (frequency == Frequency::Open && self.is_recursive())
+        // A loop leads to most functions in the end, also to those that set up a long-lived handle.
+        let is_handle = self.family.name == "Arc" || self.facts.model[self.krate()].kind == TargetKind::Test;
+        match self.frequency() {
+            Frequency::Repeated if !is_handle || self.sites.iter().any(|(code, site)| code.is_near_loop(*site)) => true,
+            frequency => frequency > Frequency::Rare && self.is_recursive(),
+        }
     }
 
     /// Errors are rare, and boxed on purpose to keep results small.
     fn is_in_error_type(&self) -> bool {
-        let (facts, fields) = (self.facts, &self.family.fields);
-        let is_error = |ty| facts.implements_by_hand(ty, "Error") || facts.derives(ty, "Error");
+        let facts = self.facts;
+        let is_error = |ty: &Ty| {
+            let is_named_so = ty.adt().is_some_and(|adt| facts.model[adt].name.contains("Error"));
+            is_named_so || facts.implements_by_hand(ty, "Error") || facts.derives(ty, "Error")
+        };
         self.pointees.iter().all(|pointee| is_error(pointee))
-            || fields.iter().any(|&(owner, _)| is_error(&facts.types.signatures[owner].output))
+            || self.family.fields.iter().any(|&(owner, _)| is_error(&facts.types.signatures[owner].output))
     }
 
     /// A report on the whole family, with what one allocation costs as its label.
