@@ -14,6 +14,7 @@ mod solve;
 mod traits;
 mod unify;
 
+use std::cell::Cell;
 use std::ops::Index;
 
 use self::solve::Obligation;
@@ -115,6 +116,8 @@ struct Inference<'a> {
     obligations: Vec<Obligation>,
     /// How many more obligations may be worked on. The types in any further ones escape.
     fuel: usize,
+    /// How many more times it may be asked whether a trait holds. After that the answer is "maybe".
+    questions: Cell<usize>,
     /// Values handed to unknown code, and whether that happened in an `unsafe` block.
     escapes: Vec<(Ty, Fixity, Site, bool)>,
     returns: Ty,
@@ -148,6 +151,7 @@ pub(crate) fn infer(types: &Types, owner: ItemId, number: u32) -> (Typed, Notes)
         vars: Vec::new(),
         unsized_hints: Vec::new(),
         obligations: Vec::new(),
+        questions: Cell::new((body.nodes.len() + 64) * 4 * solve::FUEL_PER_EXPR),
         fuel: (body.nodes.len() + 64) * solve::FUEL_PER_EXPR,
         escapes: Vec::new(),
         returns: Ty::UNKNOWN,

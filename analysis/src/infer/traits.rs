@@ -115,15 +115,16 @@ impl Inference<'_> {
         if !header.iter().zip(args).all(|(header, arg)| self.bind_header(block, header, arg, &mut bound)) {
             return Answer::No;
         }
-        let conditions = signature.bounds.iter().map(|condition| match condition.of {
+        // The model lacks many of std's impls, so a failed condition only rules out an impl that is little else.
+        let subject = signature.output.peeled();
+        if !matches!(subject.head, Head::Param(_)) && self.types.std_name(subject) != Some("Box") {
+            return Answer::Yes;
+        }
+        let mut answers = signature.bounds.iter().map(|condition| match condition.of {
             Some(of) => self.holds_within(of, &condition.args[0].substitute(block, &bound), depth + 1),
             None => Answer::Maybe,
         });
-        let answer = conditions.min().unwrap_or(Answer::Yes);
-        // The model lacks many of std's impls, so a failed condition only rules out an impl that is little else.
-        let subject = signature.output.peeled();
-        let is_wrapper = matches!(subject.head, Head::Param(_)) || self.types.std_name(subject) == Some("Box");
-        if is_wrapper { answer } else { Answer::Yes }
+        answers.try_fold(Answer::Yes, |least, next| next.is_possible().then(|| least.min(next))).unwrap_or(Answer::No)
     }
 
     /// The `impl`s of a trait that may fit, those for a particular type first.
@@ -136,6 +137,11 @@ impl Inference<'_> {
             .collect()
     }
 
+    /// Blanket impls that refer to each other make the search exponential, so each body has only so many questions.
+    fn spend_question(&self) -> bool {
+        self.questions.replace(self.questions.get().saturating_sub(1)) > 0
+    }
+
     pub(super) fn holds(&self, of: ItemId, ty: &Ty) -> Answer {
         self.holds_within(of, ty, 0)
     }
@@ -146,7 +152,10 @@ impl Inference<'_> {
         if MARKERS.contains(&name) || name.starts_with("Seen") || name == "From" || !self.assumed(of, ty).is_empty() {
             return Answer::Yes;
         }
-        if matches!(ty.head, Head::Unknown | Head::Var(_) | Head::Dyn(None) | Head::Opaque(None)) || depth > MAX_DEPTH {
+        if matches!(ty.head, Head::Unknown | Head::Var(_) | Head::Dyn(None) | Head::Opaque(None))
+            || depth > MAX_DEPTH
+            || !self.spend_question()
+        {
             return Answer::Maybe;
         }
         if CALLABLE.contains(&name) {

@@ -169,7 +169,8 @@ impl Code<'_> {
         let at = self.body.node(expr).at;
         let is_whole = at.origin != Origin::Assembled && self.shorthand_label(expr).is_empty();
         let model = self.facts.model;
-        let is_own_code = model.crate_of(self.owner.unit).documents.is_none() && model.exported_macro(at.span).is_none();
+        let is_own_code =
+            model.crate_of(self.owner.unit).documents.is_none() && model.exported_macro(at.span).is_none();
         (is_whole && is_own_code && !model.is_frozen(at.span)).then_some(at.span)
     }
 
