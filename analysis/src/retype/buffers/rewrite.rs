@@ -130,11 +130,11 @@ impl Buffers<'_> {
         let summary = match to {
             Storage::SmallVec(count) => {
                 self.limit_growth(self.element_size().map(|size| size * count))?;
-                format!("keep up to {count} elements of `{name}` in place, in a `SmallVec`")
+                format!("keep `{name}` in a `SmallVec` with room for {count}")
             }
             Storage::CompactString => {
                 self.limit_growth(None)?;
-                format!("keep up to 24 bytes of `{name}` in place, in a `CompactString`")
+                format!("keep `{name}` in a `CompactString`, with room for 24 bytes")
             }
             Storage::Shared(Counter::Uniqued) => format!("share equal values of `{name}` as one `Sc<str>`"),
             Storage::Shared(_) => format!("share `{name}` as `{}<{contents}>`", to.name()),
