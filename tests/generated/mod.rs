@@ -39,7 +39,7 @@ fn file_of(seed: u64) -> String {
 
 fn package(grammar: &Grammar, seeds: Range<u64>) -> Sandbox {
     let sandbox = Sandbox::new(&[]);
-    let mut manifest = format!("{MANIFEST}publish = false\n\n[profile.dev]\ndebug = false\n");
+    let mut manifest = format!("{MANIFEST}publish = false\n\n[profile.dev]\ndebug = false\nincremental = false\n");
     for (binary, is_prying) in BINARIES.into_iter().zip([false, true]) {
         manifest +=
             &format!("\n[[bin]]\nname = \"{binary}\"\npath = \"{binary}/main.rs\"\ntest = false\nbench = false\n");

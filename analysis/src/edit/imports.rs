@@ -16,6 +16,9 @@ impl Draft<'_> {
         };
         match model.binding(scope, name, Namespace::Type) {
             Some(binding) if at.origin != Origin::Definition && binding.import.is_some_and(is_ours) => {
+                // Another fix may replace all that names it so far. No edit replaces this reference.
+                let kept = binding.import.map(|leaf| Orphan { leaf, references: vec![leaf] });
+                self.candidate.orphans.extend(kept.filter(|kept| !self.candidate.orphans.contains(kept)));
                 return name.to_owned();
             }
             Some(_) => return path,

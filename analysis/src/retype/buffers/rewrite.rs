@@ -222,6 +222,13 @@ impl Buffers<'_> {
             (Repair::Iterate, Expr::Borrow { of, .. }) if code.is_postfix_operand(*of) => {
                 draft.rewrap(code.editable_outer(expr)?, code.editable_outer(*of)?, "", ".iter()");
             }
+            (Repair::Keep, _) if matches!(to, Storage::Shared(Counter::Uniqued)) => {}
+            (Repair::Keep, Expr::Method(call)) => {
+                if let (Ok(receiver), Ok(whole)) = (code.editable_outer(call.receiver), code.editable(expr)) {
+                    let call = receiver.tail().to(whole);
+                    draft.replace(call, self.facts.model.sources.text(call));
+                }
+            }
             (Repair::Empty, _) => {
                 let path = code.editable(expr)?;
                 draft.replace(Span { start: path.end - "new".len() as u32, ..path }, "default");

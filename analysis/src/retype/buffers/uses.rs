@@ -50,6 +50,8 @@ pub(super) enum Repair {
     Collect,
     /// It is an `as_str()` or `as_slice()`, which becomes a borrow.
     Borrow,
+    /// It is an `into()` that now makes the new type, so no other fix may take it away.
+    Keep,
     /// It is a path that ends in `new`, which for a `CompactString` is `default`.
     Empty,
 }
@@ -120,6 +122,8 @@ impl<'a> Screen<'a> {
     fn repair(&self, site: &Site, what: What) -> Repairs {
         let is_result = (site.is_member)(&site.code.typed[site.value]);
         match what {
+            // `vec![value; n]` moves the value into the last place, where `smallvec!` clones it once more.
+            What::Macro if self.ability == Ability::Inline && site.repeats_loudly() => None,
             What::Macro | What::Other(_) | What::Trait("ToOwned" | "Join") if is_result => {
                 Some(vec![(site.value, Repair::Enter)])
             }
@@ -200,6 +204,13 @@ impl Site<'_> {
     }
 
     /// `From`, where it makes a member out of something that the new type takes too.
+    /// Whether it is a `vec![value; n]` whose clones can be counted.
+    fn repeats_loudly(&self) -> bool {
+        let (code, element) = (self.code, self.ty.arg(0));
+        matches!(code.body[self.expr], Expr::Vec(inner) if matches!(code.body[inner], Expr::Repeat { .. }))
+            && !(code.facts.is_plain(element, &["Clone"]) && code.facts.is_inert(element))
+    }
+
     fn conversion(&self, ability: Ability) -> Repairs {
         let (code, own) = (self.code, &self.code.typed[self.expr]);
         let (source, target) = match code.body.method(self.expr) {
@@ -208,9 +219,10 @@ impl Site<'_> {
             None => return None,
         };
         keep_if((self.is_member)(target))?;
+        let kept = code.body.method(self.expr).map(|_| (self.expr, Repair::Keep)).into_iter().collect();
         match (source.head, source.arg(0).head) {
-            (Head::Ref, Head::Slice) => Some(Vec::new()),
-            (Head::Ref, Head::Prim(Prim::Str)) => keep_if(self.is_text()),
+            (Head::Ref, Head::Slice) => Some(kept),
+            (Head::Ref, Head::Prim(Prim::Str)) => self.is_text().then_some(kept),
             (Head::Array(_), _) if ability == Ability::Shared => keep_if(code.allows_rust(74)),
             _ => None,
         }

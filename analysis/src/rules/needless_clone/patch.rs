@@ -2,7 +2,7 @@
 
 use crate::edit::{Draft, Step};
 use crate::facts::Code;
-use crate::tree::{ExprId, LocalId, Location, Origin};
+use crate::tree::{Expr, ExprId, LocalId, Location, Origin};
 use crate::{Candidate, Span};
 
 #[derive(Clone, Default)]
@@ -60,7 +60,12 @@ impl Patch {
 
     /// Claims a variable's name wherever it is written.
     pub fn claim_local(&mut self, code: Code, local: LocalId) {
-        let uses = code.body[local].uses.iter().map(|&used| code.body.node(used).at);
+        // Other rules give a buffer another type by replacing no more than the expression that makes it.
+        let buffer = code.body[local].binder.and_then(|binder| match &code.body[binder] {
+            Expr::Declare(declaration) => declaration.value.filter(|&value| code.empty_buffer(value).is_some()),
+            _ => None,
+        });
+        let uses = code.body[local].uses.iter().copied().chain(buffer).map(|used| code.body.node(used).at);
         for at in uses.chain([code.body[code.body[local].pat].at]) {
             if matches!(at.origin, Origin::Source | Origin::Argument) {
                 self.claim(code, at.span);
