@@ -46,6 +46,29 @@ impl Draft<'_> {
         self.spell(&format!("{krate}::{module}"), name, scope, at)
     }
 
+    /// Notes that the name of a std macro at `span` is replaced, so that a `no_std` crate's import of it may go.
+    pub fn release_macro(&mut self, scope: ScopeId, span: Span) {
+        let model = self.facts.model;
+        let (name, module) = (model.sources.text(span), &model[model.module_of(scope)]);
+        let import =
+            module.uses.iter().find(|it| it.name.as_deref() == Some(name) && it.visibility == Visibility::Private);
+        let Some(leaf) = import.map(|it| it.leaf).filter(|_| module.span.contains(span)) else { return };
+        let call = format!("{name}!");
+        let starts = model.sources.text(module.span).match_indices(&call).map(|(at, _)| module.span.start + at as u32);
+        let calls = starts.map(|start| Span { start, end: start + name.len() as u32, ..span });
+        let calls = calls.filter(|&call| !model.sources.line_before(call).trim_start().starts_with("//"));
+        // `vec` is a module too.
+        let is_path =
+            |span: &Span| module.span.contains(*span) && module.uses.iter().all(|it| !it.leaf.contains(*span));
+        let paths = model[scope.unit].references.iter().filter(|it| it.name == name).map(|it| it.span).filter(is_path);
+        let mut references: Vec<Span> = calls.chain(paths).collect();
+        references.sort_unstable();
+        references.dedup();
+        if self.candidate.orphans.iter().all(|orphan| orphan.leaf != leaf) {
+            self.candidate.orphans.push(Orphan { leaf, references });
+        }
+    }
+
     /// Notes that the path at `span` is replaced, so that the import which it starts with may go.
     pub fn release(&mut self, scope: ScopeId, span: Span) {
         let model = self.facts.model;

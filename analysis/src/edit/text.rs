@@ -9,7 +9,7 @@ use crate::tree::{Expr, ExprId};
 use crate::{Edition, Sources, Span};
 
 impl Sources {
-    fn line_before(&self, span: Span) -> &str {
+    pub(super) fn line_before(&self, span: Span) -> &str {
         let before = &self[span.file].text[..span.start as usize];
         &before[before.rfind('\n').map_or(0, |at| at + 1)..]
     }

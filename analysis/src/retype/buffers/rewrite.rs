@@ -267,6 +267,7 @@ impl Buffers<'_> {
             (Storage::CompactString, Some(name), _) => {
                 draft.need(Library::CompactStr);
                 draft.replace(code.editable(expr).map(|_| name)?, "compact_str::format_compact");
+                draft.release_macro(scope, name);
             }
             (Storage::SmallVec(count), Some(name), _) if is_settled || variable.is_some() => {
                 if let Some(variable) = variable {
@@ -275,6 +276,7 @@ impl Buffers<'_> {
                 }
                 draft.need(Library::SmallVec);
                 draft.replace(code.editable(expr).map(|_| name)?, "smallvec::smallvec");
+                draft.release_macro(scope, name);
             }
             (Storage::Shared(Counter::Uniqued), _, Some(source)) => {
                 draft.need(Library::Runtime);
