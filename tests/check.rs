@@ -34,6 +34,14 @@ fn a_later_flag_overrides_an_earlier_one_and_the_package_the_workspace() {
 }
 
 #[test]
+fn a_speculative_form_speaks_only_when_its_rule_is_named() {
+    let main = "struct Node(Vec<u8>);\nfn main() { for _ in 0..9 { drop(Node(Vec::with_capacity(8)).0) } }\n";
+    let sandbox = Sandbox::binary(main);
+    sandbox.run("check -D all").expect(0, &["No findings."]);
+    sandbox.run("check -W capacity").expect(0, &["warning[capacity]", "may stay empty"]);
+}
+
+#[test]
 fn findings_come_from_the_selected_packages() {
     let sandbox = Sandbox::new(&[("Cargo.toml", "[workspace]\nresolver = \"2\"\nmembers = [\"one\", \"two\"]\n")]);
     for name in ["one", "two"] {

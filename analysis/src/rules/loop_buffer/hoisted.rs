@@ -134,7 +134,12 @@ pub(super) fn buffer_in_helper(code: Code, statement: ExprId, names: &mut Names)
         for (at, &(caller, call)) in calls.iter().enumerate() {
             let mut lent = new.clone();
             if let Some(before) = outermost_loop(caller, call, |_| true) {
-                let earlier = calls[..at].iter().filter(|(other, _)| other.owner == caller.owner).count();
+                let earlier = calls[..at]
+                    .iter()
+                    .filter(|&&(other, call)| {
+                        other.owner == caller.owner && outermost_loop(other, call, |_| true).is_some()
+                    })
+                    .count();
                 let (wish, mut names) = (format!("{}_{}", item.name, buffer.old_name()), Names::new(caller));
                 lent = (0..=earlier).map(|_| names.fresh(&[&wish])).last().unwrap_or_default();
                 draft.insert_before(caller.editable_outer(before)?, &format!("let mut {lent} = {new};"));
