@@ -27,6 +27,7 @@ fn hotspot<'a>(profile: &'a Profile, file: &str, mark: &str) -> Hotspot<'a> {
 }
 
 #[test]
+#[ignore = "needs valgrind"]
 fn each_line_has_its_exact_figures_and_the_totals_are_those_of_dhat() {
     let sandbox = patterns();
     Ran::from(sandbox.program("cargo", "generate-lockfile").output().unwrap()).expect(0, &[]);

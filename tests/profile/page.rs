@@ -33,6 +33,7 @@ document.body.textContent = JSON.stringify(seen);
 </script>"##;
 
 #[test]
+#[ignore = "needs Chromium"]
 fn the_page_sorts_zooms_and_shows_source_as_text() {
     let sandbox = Sandbox::binary(MAIN);
     sandbox.run("profile --workload bin:subject --html report.html").expect(0, &[]);

@@ -4,7 +4,7 @@ use ra_ap_syntax::{AstNode, SyntaxKind, ast};
 
 use super::Lowerer;
 use crate::parse::fragments::expression_length;
-use crate::parse::tokens::{Mark, Tree};
+use crate::parse::tokens::{Mark, Tree, each_token};
 use crate::tree::{Expr, ExprId, Format, Hole, Location, Name, Origin, Root};
 
 /// How many arguments of a formatting macro come before its template.
@@ -26,6 +26,17 @@ fn split_arguments(mut input: &[Tree]) -> Vec<&[Tree]> {
         input = rest.get(1..).unwrap_or_default();
     }
     arguments
+}
+
+/// Whether a template that macros put together may hold a `{:p}`.
+fn may_show_address(template: &[Tree]) -> bool {
+    let mut text = String::new();
+    let mut is_transparent = true;
+    each_token(template, &mut |token| match token.is_word() {
+        true => is_transparent &= matches!(&*token.text, "concat" | "file" | "line" | "column" | "module_path"),
+        false => text.extend(token.kind.is_literal().then(|| token.text.trim_matches(['"', '\'']))),
+    });
+    !is_transparent || text.contains("p}")
 }
 
 /// A `{..}` of a template, or a `width$` within one.
@@ -95,8 +106,13 @@ impl Lowerer<'_> {
             Some([Tree::Leaf(template)]) if template.kind == SyntaxKind::STRING => {
                 self.holes(&template.text, template.mark, values.get(1..).unwrap_or_default(), at)
             }
-            // A computed template could show its arguments in any style.
-            _ => values.iter().map(|&(_, value)| Hole { value, style: "Pointer", is_plain: false }).collect(),
+            // A computed template could show its arguments in any style that its pieces allow.
+            template => {
+                let styles: &[&str] =
+                    if template.is_some_and(|it| may_show_address(it)) { &["Pointer"] } else { &["Display", "Debug"] };
+                let holes = values.iter().flat_map(|&(_, value)| styles.iter().map(move |style| (value, style)));
+                holes.map(|(value, style)| Hole { value, style, is_plain: false }).collect()
+            }
         };
         Some(Expr::Format(Box::new(Format { name: name.clone(), leading, holes, scope: self.scope })))
     }

@@ -29,8 +29,6 @@ const SAME_METHODS: &[&str] = &[
 ];
 /// These drop elements in another order.
 const DROPPING_METHODS: &[&str] = &["clear", "truncate", "resize_with", "dedup", "dedup_by_key", "retain_mut"];
-/// These word their panics differently.
-const CHECKED_METHODS: &[&str] = &["insert", "insert_str", "remove", "swap_remove", "drain", "replace_range"];
 /// The methods of `str` that a `CompactString` answers with another of its kind.
 const SHADOWED_METHODS: &[&str] =
     &["to_lowercase", "to_uppercase", "to_ascii_lowercase", "to_ascii_uppercase", "repeat"];
@@ -60,8 +58,6 @@ pub(super) struct Screen<'a> {
     facts: &'a Facts<'a>,
     pieces: &'a Families<'a>,
     ability: Ability,
-    /// Whether the workspace may read the message of a panic.
-    sees_panics: bool,
 }
 
 /// One use in a body.
@@ -86,9 +82,7 @@ pub(super) fn references(ty: &Ty) -> usize {
 
 impl<'a> Screen<'a> {
     pub fn new(facts: &'a Facts<'a>, pieces: &'a Families<'a>, ability: Ability) -> Screen<'a> {
-        let mut files = facts.model.sources.files.iter();
-        let sees_panics = files.any(|file| file.text.contains("catch_unwind") || file.text.contains("set_hook"));
-        Screen { facts, pieces, ability, sees_panics }
+        Screen { facts, pieces, ability }
     }
 
     /// What a piece needs in order to change, if it can.
@@ -155,11 +149,11 @@ impl<'a> Screen<'a> {
             // A `Vec` moves the value into the last place, where a `SmallVec` clones it once more.
             What::Own("resize" | "extend_from_slice") => keep_if(code.is_copy(element) == Answer::Yes),
             What::Own(name) if SAME_METHODS.contains(&name) || name == "into_boxed_slice" => Some(Vec::new()),
-            What::Own("truncate") if site.is_text() => keep_if(!self.sees_panics),
+            // Like `insert`, `remove` and `drain`, this words its panic differently.
+            What::Own("truncate") if site.is_text() => None,
             What::Own(name) if DROPPING_METHODS.contains(&name) => {
                 keep_if(site.is_text() || self.facts.is_inert(element))
             }
-            What::Own(name) if CHECKED_METHODS.contains(&name) => keep_if(!self.sees_panics),
             What::Own("retain") | What::Trait("Write" | "Add" | "AddAssign" | "Extend") if site.is_text() => {
                 Some(Vec::new())
             }

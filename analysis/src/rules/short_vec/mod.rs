@@ -27,8 +27,8 @@
 //! # What blocks it
 //! No exported type may grow, and the frame of a recursive function only by a few words. A look at its capacity, at
 //! the address of its elements or at its owner's size blocks it, as do `Any`, a trait implemented for it, a derive
-//! that is not std's, unsafe code and an unknown macro. An index that is out of range still panics in `insert`, `remove`
-//! and `drain`, but in other words, so these block it in a workspace that catches panics.
+//! that is not std's, unsafe code and an unknown macro. So do `insert`, `remove` and `drain`, whose panics would be
+//! worded differently.
 
 mod recycled;
 
