@@ -102,8 +102,7 @@ impl<'a> Pointers<'a> {
 fn reborrow(draft: &mut Draft, names: &mut Names, first: &Access, last: ExprId) -> Step<Vec<ExprId>> {
     let code = first.code;
     let Some(stretch) = Stretch::covering(code, first.pointer, last) else { return Ok(Vec::new()) };
-    let references =
-        std::iter::successors(Some(&code.typed[first.pointer]), |ty| ty.is_ref().then(|| ty.arg(0))).count();
+    let references = code.typed[first.pointer].references() + 1;
     let declaration = |name: &str| format!("let {name} = &mut {}{};", "*".repeat(references), code.text(first.pointer));
     let uses_in = |stretch: Stretch| {
         code.body[first.place.root].uses.iter().copied().filter(move |&used| stretch.contains(code, used))

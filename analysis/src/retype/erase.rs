@@ -214,7 +214,7 @@ fn keep_move(code: Code, call: ExprId, value: ExprId) -> Step {
 /// `pointer.as_ref()` becomes `&pointer`.
 fn erase_view(draft: &mut Draft, code: Code, call: ExprId, pointer: ExprId, is_mutable: bool) -> Step {
     let ty = &code.typed[pointer];
-    let references = std::iter::successors(Some(ty), |ty| ty.is_ref().then(|| ty.arg(0))).count() - 1;
+    let references = ty.references();
     let is_field_base = code.body.parent(call).is_some_and(|parent| matches!(code.body[parent], Expr::Field { .. }));
     let is_already = references == 1 && ty.head == Head::Ref;
     let prefix = match (is_field_base || is_already, is_mutable) {

@@ -196,6 +196,11 @@ impl Ty {
         if self.is_ref() { self.arg(0).peeled() } else { self }
     }
 
+    /// How many references that is.
+    pub fn references(&self) -> usize {
+        if self.is_ref() { 1 + self.arg(0).references() } else { 0 }
+    }
+
     /// Calls `visit` on the type and on all of its arguments, however deep.
     pub fn walk<'t>(&'t self, visit: &mut impl FnMut(&'t Ty)) {
         visit(self);

@@ -72,6 +72,25 @@ fn macros_that_never_end_or_double_each_time_are_left_opaque() {
 }
 
 #[test]
+fn traits_whose_blanket_impls_refer_to_each_other_are_given_up_on() {
+    let all: String = (0..12).map(|n| format!("T{n} + ")).collect();
+    let traits: String =
+        (0..12).map(|n| format!("trait T{n}: {all} {{ fn m{n}(&self); }} impl<T: {all}> T{n} for T {{}}")).collect();
+    assert_fixed(&format!("{PIMPL} {traits} fn f(n: u8) {{ n.m0(); T1::m1(&n); }}"));
+}
+
+#[test]
+fn a_box_that_allocates_nothing_or_is_handed_over_raw_is_no_waste() {
+    assert_eq!(findings(&PIMPL.replace("Part(u32)", "Part(())").replace("Part(n)", "Part(())")), "");
+    assert_eq!(findings(&format!("{PIMPL} fn f(o: Owner) {{ Box::into_raw(o.part); }}")), "");
+}
+
+#[test]
+fn a_test_target_may_lack_its_files() {
+    assert_fixed(&format!("{PIMPL}\n//- tests/all.rs\nmod left_out;"));
+}
+
+#[test]
 fn std_is_known_by_renames_aliases_and_globs() {
     assert_fixed(&format!("use std::boxed::Box as B; {}", PIMPL.replace("Box", "B")));
     assert_fixed(&format!("type B<T> = Box<T>; {}", PIMPL.replace("Box", "B")));

@@ -1,7 +1,7 @@
 //! Writes the new type, and the conversions at its edges.
 
 use super::Buffers;
-use super::uses::{Repair, references};
+use super::uses::Repair;
 use crate::edit::{Draft, Step};
 use crate::facts::Code;
 use crate::infer::Answer;
@@ -58,7 +58,7 @@ impl Storage {
 fn copied_from(code: Code, expr: ExprId) -> Option<ExprId> {
     let copy = code.copied(expr).filter(|_| !matches!(code.body[expr], Expr::Format(_)))?;
     let is_direct =
-        copy.derefs == references(&code.typed[copy.source]) && !matches!(copy.original.head, Head::Array(_));
+        copy.derefs == code.typed[copy.source].references() && !matches!(copy.original.head, Head::Array(_));
     is_direct.then_some(copy.source)
 }
 
@@ -89,7 +89,7 @@ pub(super) fn is_direct(code: Code, expr: ExprId) -> bool {
 /// What goes before an expression to reach its `str` or slice through so many references.
 fn view(code: Code, expr: ExprId, wanted: usize) -> String {
     let ty = &code.typed[expr];
-    let steps = references(ty) + usize::from(ty.peeled().slot.is_some());
+    let steps = ty.references() + usize::from(ty.peeled().slot.is_some());
     if steps == wanted && ty.head == Head::Ref && !ty.peeled().slot.is_some() {
         return String::new();
     }

@@ -76,10 +76,6 @@ fn keep_if(is_allowed: bool) -> Repairs {
     is_allowed.then(Vec::new)
 }
 
-pub(super) fn references(ty: &Ty) -> usize {
-    std::iter::successors(Some(ty), |ty| ty.is_ref().then(|| ty.arg(0))).count() - 1
-}
-
 impl<'a> Screen<'a> {
     pub fn new(facts: &'a Facts<'a>, pieces: &'a Families<'a>, ability: Ability) -> Screen<'a> {
         Screen { facts, pieces, ability }
@@ -192,7 +188,7 @@ impl Site<'_> {
             [is_left, _] => {
                 let (own, other) = (operands[usize::from(!is_left)], &self.code.typed[operands[usize::from(is_left)]]);
                 let is_view = matches!(other.peeled().head, Head::Slice | Head::Array(_) | Head::Prim(Prim::Str));
-                is_view.then(|| vec![(own, Repair::View(references(other)))])
+                is_view.then(|| vec![(own, Repair::View(other.references()))])
             }
         }
     }
