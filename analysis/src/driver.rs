@@ -9,7 +9,7 @@ use crate::facts::Facts;
 use crate::retype::Pointers;
 use crate::rules::{Finder, Report};
 use crate::tree::ItemId;
-use crate::{Blocker, Candidate, Edit, Error, FileId, Finding, Rule, Span};
+use crate::{Blocker, Candidate, Edit, Error, FileId, Finding, Rule, Span, TargetKind};
 
 fn is_selected(facts: &Facts, item: ItemId) -> bool {
     facts.workspace.packages[facts.model.crate_of(item.unit).package.0].selected
@@ -52,11 +52,15 @@ fn code_reports(facts: &Facts, is_speculative: bool) -> Vec<(Rule, Report)> {
         .collect();
     let reports = items.par_iter().flat_map_iter(|&item| {
         let mut reports = Vec::new();
+        // A test or a build script runs too seldom for one buffer more or less to matter.
+        let runs_seldom = matches!(facts.model.crate_of(item.unit).kind, TargetKind::Test | TargetKind::BuildScript);
+        let is_worthless =
+            |rule: Rule| runs_seldom && matches!(rule, Rule::LoopBuffer | Rule::TempString | Rule::Capacity);
         let is_ours =
             facts.model[item].attributes.unknown.is_none() && !facts.is_test_only(item, facts.model[item].span);
         if let Some(code) = facts.code(item).filter(|_| is_ours) {
             let mut names = Names::new(code);
-            for &(rule, finder) in &finders {
+            for &(rule, finder) in finders.iter().filter(|(rule, _)| !is_worthless(*rule)) {
                 let (Finder::Code(find) | Finder::Speculative(find)) = finder else { continue };
                 reports
                     .extend(code.exprs().filter_map(|expr| find(code, expr, &mut names)).map(|report| (rule, report)));

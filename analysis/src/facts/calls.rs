@@ -113,6 +113,9 @@ impl CallGraph {
             }
         }
         for member in inferred.items() {
+            if let Some(parent) = model[member].parent.filter(|_| model[member].function().is_some()) {
+                calls.connect(Some(parent), Some(member));
+            }
             let header = model[member].parent.and_then(|parent| inferred.types.signatures[parent].implements.as_ref());
             if let Some(declaration) = header.and_then(|header| model.member(header.of?, &model[member].name)) {
                 calls.connect(Some(declaration), Some(member));
@@ -120,7 +123,7 @@ impl CallGraph {
         }
         let certain = repeated.iter().filter(|&&node| calls.graph[node].is_some_and(|item| !item.is_std()));
         calls.near_loops = certain.flat_map(|&node| calls.graph.neighbors(node).chain([node])).collect();
-        calls.find_cycles(&mut repeated);
+        calls.find_cycles(model, &mut repeated);
         calls.spread(repeated, Frequency::Repeated);
         let open = inferred
             .items()
@@ -142,10 +145,15 @@ impl CallGraph {
     }
 
     /// A function that one on a cycle calls counts as deep too, since it may be inlined there.
-    fn find_cycles(&mut self, repeated: &mut Vec<NodeIndex>) {
+    fn find_cycles(&mut self, model: &Model, repeated: &mut Vec<NodeIndex>) {
         for component in petgraph::algo::kosaraju_scc(&self.graph) {
             if component.len() > 1 || self.graph.contains_edge(component[0], component[0]) {
-                self.deep.extend(component.iter().flat_map(|&node| self.graph.neighbors(node)));
+                for callee in component.iter().flat_map(|&node| self.graph.neighbors(node)) {
+                    let is_block = self.graph[callee].is_some_and(|item| model[item].function().is_none());
+                    if self.deep.insert(callee) && is_block {
+                        self.deep.extend(self.graph.neighbors(callee));
+                    }
+                }
                 repeated.extend(component);
             }
         }

@@ -113,12 +113,15 @@ impl Inference<'_> {
         }
     }
 
+    /// Notes a call of one member of a trait or an `impl` or, with no name, of the whole of it.
     fn note_calls(&mut self, expr: ExprId, parent: ItemId, method: Option<&Name>) {
-        let members =
-            self.model[parent].members().iter().filter(|&&it| method.is_none_or(|name| self.model[it].name == *name));
-        self.notes
-            .calls
-            .extend(members.filter(|member| method.is_some() || !member.is_std()).map(|&member| (expr, member)));
+        match method {
+            Some(name) => {
+                let named = self.model[parent].members().iter().filter(|&&member| self.model[member].name == *name);
+                self.notes.calls.extend(named.map(|&member| (expr, member)));
+            }
+            None => self.notes.calls.extend((!parent.is_std()).then_some((expr, parent))),
+        }
     }
 
     fn unify_args(&mut self, a: &[Ty], b: &[Ty]) {

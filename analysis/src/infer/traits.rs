@@ -107,10 +107,21 @@ impl Inference<'_> {
         }
     }
 
+    /// A quick test that rules out most of a trait's many `impl`s, by the two outer levels of a type.
+    fn may_match(&self, header: &Ty, ty: &Ty) -> bool {
+        let ty = self.shallow(ty);
+        let is_open = |ty: &Ty| matches!(ty.head, Head::Unknown | Head::Omitted | Head::Var(_) | Head::Param(_));
+        let agree = |header: &Ty, ty: &Ty| is_open(header) || is_open(ty) || header.head.kind() == ty.head.kind();
+        agree(header, ty) && agree(header.arg(0), self.shallow(ty.arg(0)))
+    }
+
     /// How well an `impl` fits `args`: its subject, and perhaps the trait's arguments.
     pub(super) fn applies(&self, block: ItemId, args: &[Ty], depth: usize) -> Answer {
         let signature = &self.types.signatures[block];
         let header = signature.implements.as_ref().map_or(std::slice::from_ref(&signature.output), |bound| &bound.args);
+        if !header.iter().zip(args).all(|(header, arg)| self.may_match(header, arg)) {
+            return Answer::No;
+        }
         let mut bound = vec![Ty::UNKNOWN; self.model[block].generics.params.len()];
         if !header.iter().zip(args).all(|(header, arg)| self.bind_header(block, header, arg, &mut bound)) {
             return Answer::No;

@@ -23,7 +23,7 @@ pub(crate) struct Notes {
     /// The types behind `impl Trait` in its result.
     pub hidden: Vec<Ty>,
     pub unresolved: Vec<Unresolved>,
-    /// The workspace's functions that an expression may run.
+    /// The functions that an expression may run. A trait or an `impl` stands for all of its members.
     pub calls: Vec<(ExprId, ItemId)>,
 }
 
