@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use alloctune_analysis::{Analysis, Candidate, Edit, FileId, Finding, PackageId, Workspace};
+use alloctune_analysis::{Analysis, Candidate, Edit, FileId, Finding, Library, PackageId, Workspace};
 use alloctune_rewrites::{self as rewrites, Rendering};
 
 use crate::draft::hash_of;
@@ -90,6 +90,16 @@ impl Fix {
     }
 
     /// The packages whose code or manifest it changes.
+    /// The crate from the registry that it needs.
+    pub(crate) fn library(&self) -> Option<Library> {
+        self.candidate().requirements.iter().map(|it| it.library).find(|&library| library != Library::Runtime)
+    }
+
+    /// Whether it is a guess or costs a dependency, so that fewer allocations alone do not earn it.
+    pub(crate) fn must_save_time(&self) -> bool {
+        self.finding().is_speculative || self.library().is_some()
+    }
+
     pub(crate) fn packages(&self) -> impl Iterator<Item = PackageId> {
         let Candidate { conditions, requirements, .. } = self.candidate();
         let others = conditions.iter().map(|it| it.package).chain(requirements.iter().map(|it| it.package));

@@ -93,7 +93,8 @@ impl WorkloadJudge {
             new => format!("measuring {}", counted(new.len(), "fix", "fixes")),
         });
         let drafts = [&stage.with_fixes(&fixes[..passed])?, &stage.with_fixes(fixes)?];
-        let compared = self.compare(lab, drafts, Kind::Counting, Comparison::is_settled)?;
+        let is_enough = if must_save_time(&fixes[passed..]) { Comparison::has_winner } else { Comparison::is_settled };
+        let compared = self.compare(lab, drafts, Kind::Counting, is_enough)?;
         Ok(compared.inspect(|comparison| lab.observer.step(&format!("measured {}", comparison.brief()))))
     }
 
@@ -101,11 +102,20 @@ impl WorkloadJudge {
         self.search_time.saturating_sub(self.start.elapsed()).div_duration_f64(self.trial_time) as usize
     }
 
-    /// As many groups as there is time for: the hottest fixes alone, and the rest together.
+    /// As many groups as there is time for: the hottest fixes alone, and the rest together. Those that must save time
+    /// go last and by dependency, so that none rides on the gain of others.
     fn groups(&self, mut batch: Vec<Fix>) -> Vec<Vec<Fix>> {
-        let rest = batch.split_off(self.affordable_trials().saturating_sub(1).min(batch.len()));
-        batch.into_iter().map(|fix| vec![fix]).chain([rest]).collect()
+        let kind = |fix: &Fix| (fix.must_save_time(), fix.library());
+        let kinds = batch.iter().map(kind).collect::<HashSet<_>>().len();
+        let mut rest = batch.split_off(self.affordable_trials().saturating_sub(kinds).min(batch.len()));
+        rest.sort_by_key(kind);
+        let alone = batch.into_iter().map(|fix| vec![fix]);
+        alone.chain(rest.chunk_by(|a, b| kind(a) == kind(b)).map(<[Fix]>::to_vec)).collect()
     }
+}
+
+fn must_save_time(fixes: &[Fix]) -> bool {
+    fixes.iter().all(Fix::must_save_time)
 }
 
 impl Judge for WorkloadJudge {
@@ -152,6 +162,9 @@ impl Judge for WorkloadJudge {
             };
             let reason = |what| Reason::lasting(format!("{what}: {}", comparison.brief()));
             Ok(match (comparison.effect(), &fixes[passed..]) {
+                (Effect::Gain | Effect::None, new) if must_save_time(new) && !comparison.is_faster() => {
+                    Some(Objection::to(passed..fixes.len(), reason("it saves no time that can be measured")))
+                }
                 (Effect::Gain, _) => None,
                 (Effect::Loss, _) => Some(reason("it costs time").into()),
                 (Effect::None, [fix]) => {
