@@ -27,6 +27,7 @@ pub struct WorkloadJudge {
     search_time: Duration,
     /// How long the last build and race took.
     trial_time: Duration,
+    has_selected: bool,
     reference: Option<Rc<Reference>>,
     /// By [`Draft::identity`].
     specimens: HashMap<(u64, Kind), Rc<Specimen>>,
@@ -35,8 +36,17 @@ pub struct WorkloadJudge {
 impl WorkloadJudge {
     /// Each workload is called with `arguments`. Once `search_time` has passed, a round's fixes are measured as one.
     pub fn new(workloads: Vec<Resolved>, arguments: Vec<OsString>, search_time: Duration) -> WorkloadJudge {
-        let (trial_time, reference, specimens) = Default::default();
-        WorkloadJudge { workloads, arguments, start: Instant::now(), search_time, trial_time, reference, specimens }
+        let (trial_time, has_selected, reference, specimens) = Default::default();
+        WorkloadJudge {
+            workloads,
+            arguments,
+            start: Instant::now(),
+            search_time,
+            trial_time,
+            has_selected,
+            reference,
+            specimens,
+        }
     }
 
     fn reference(&mut self, lab: &Lab<'_>, draft: &Draft) -> Result<Rc<Reference>, Error> {
@@ -152,8 +162,11 @@ impl Judge for WorkloadJudge {
         Ok(if ran_to_the_end { probes.counts()? } else { vec![None; fixes.len()] })
     }
 
-    fn select(&mut self, lab: &Lab<'_>, stage: &Stage, batch: Vec<Fix>) -> Result<Sifted<Fix>, Error> {
+    fn select(&mut self, lab: &Lab<'_>, stage: &Stage, mut batch: Vec<Fix>) -> Result<Sifted<Fix>, Error> {
         self.reference(lab, &stage.draft)?;
+        // The first round gives every fix its turn. Each later one would cost a trial for each kind of guess.
+        let is_late = std::mem::replace(&mut self.has_selected, true) && !self.can_compare();
+        let untried: Vec<Fix> = batch.extract_if(.., |fix| is_late && fix.must_save_time()).collect();
         let mut slight = HashSet::new();
         let mut sifted = sift(self.groups(batch), |fixes, passed| {
             let comparison = match self.trial(lab, stage, fixes, passed)? {
@@ -186,6 +199,7 @@ impl Judge for WorkloadJudge {
                 sifted.kept = all;
             }
         }
+        sifted.dropped.extend(untried.into_iter().map(|fix| (fix, Reason::lasting("the search time was used up"))));
         Ok(sifted)
     }
 
