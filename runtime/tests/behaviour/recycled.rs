@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 #[test]
+#[cfg(feature = "std")]
 fn a_buffer_takes_over_only_an_allocation_that_fits_its_elements() {
     let words: Recycled<Vec<u64>> = (0..6).collect();
     let (address, capacity) = (words.as_ptr() as usize, words.capacity());
@@ -61,6 +62,6 @@ fn uniqued_strings_keep_their_text_and_equal_ones_share_it() {
         let text = number.to_string().repeat(number % 20);
         let (first, second) = (uniqued(&text), uniqued(&text));
         assert_eq!((&*first, &*second), (&*text, &*text));
-        assert_eq!(Sc::ptr_eq(&first, &second), text.len() <= 64);
+        assert_eq!(Sc::ptr_eq(&first, &second), cfg!(feature = "std") && text.len() <= 64);
     }
 }
