@@ -1,5 +1,6 @@
 //! Runs the rules over the facts, and turns their reports into findings.
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -39,12 +40,16 @@ fn workspace_reports(facts: &Facts) -> Vec<(Rule, Report)> {
     reports
 }
 
-/// The reports of the plain finders or of the speculative ones.
-fn code_reports(facts: &Facts, is_speculative: bool) -> Vec<(Rule, Report)> {
-    let rules = if is_speculative { &facts.options.speculative_forms } else { &facts.options.rules };
-    let finders: Vec<(Rule, Finder)> = finders(Rule::ALL)
-        .filter(|(rule, finder)| rules.contains(rule) && matches!(finder, Finder::Speculative(_)) == is_speculative)
-        .collect();
+/// The reports of the plain finders, and those of the speculative ones.
+///
+/// All finders of a body share one [`Names`], so that no two fixes declare the same variable.
+fn code_reports(facts: &Facts) -> [Vec<(Rule, Report)>; 2] {
+    let is_guess = |finder: &Finder| matches!(finder, Finder::Speculative(_));
+    let is_on = |(rule, finder): &(Rule, Finder)| {
+        if is_guess(finder) { &facts.options.speculative_forms } else { &facts.options.rules }.contains(rule)
+    };
+    let mut finders: Vec<(Rule, Finder)> = finders(Rule::ALL).filter(is_on).collect();
+    finders.sort_by_key(|(_, finder)| is_guess(finder));
     let items: Vec<ItemId> = facts
         .inferred
         .items()
@@ -62,14 +67,19 @@ fn code_reports(facts: &Facts, is_speculative: bool) -> Vec<(Rule, Report)> {
             let mut names = Names::new(code);
             for &(rule, finder) in finders.iter().filter(|(rule, _)| !is_worthless(*rule)) {
                 let (Finder::Code(find) | Finder::Speculative(find)) = finder else { continue };
-                reports
-                    .extend(code.exprs().filter_map(|expr| find(code, expr, &mut names)).map(|report| (rule, report)));
+                let found = code.exprs().filter_map(|expr| find(code, expr, &mut names));
+                let side = if is_guess(&finder) { Either::Right } else { Either::Left };
+                reports.extend(found.map(|report| side((rule, report))));
             }
         }
         reports
     });
-    let mut reports: Vec<(Rule, Report)> = reports.collect();
-    // A file that several crates share may mean something else in each, so all of them must agree.
+    let (plain, guesses) = reports.partition_map(|either| either);
+    [plain, guesses].map(|reports| agreed(facts, reports))
+}
+
+/// A file that several crates share may mean something else in each, so all of them must agree.
+fn agreed(facts: &Facts, mut reports: Vec<(Rule, Report)>) -> Vec<(Rule, Report)> {
     let edits = |report: &Report| report.fixes.iter().flatten().next().map(|fix| fix.edits.clone());
     let is_shared = |report: &Report| facts.model.units_in(report.span.file).len() > 1;
     let mut votes: FxHashMap<(Rule, Span), Vec<Option<Vec<Edit>>>> = FxHashMap::default();
@@ -98,8 +108,7 @@ fn item_path(facts: &Facts, item: ItemId) -> String {
 }
 
 pub(crate) fn findings(facts: &Facts) -> Result<Vec<Finding>, Error> {
-    let (mut reports, more) = rayon::join(|| family_reports(facts), || code_reports(facts, false));
-    let guesses = code_reports(facts, true);
+    let (mut reports, [more, guesses]) = rayon::join(|| family_reports(facts), || code_reports(facts));
     let guessed: FxHashSet<(Rule, Span)> = guesses.iter().map(|(rule, report)| (*rule, report.span)).collect();
     reports.extend(guesses.into_iter().chain(more).chain(workspace_reports(facts)));
     reports.sort_by_key(|(rule, report)| (&facts.model.sources[report.span.file].path, report.span.start, *rule));

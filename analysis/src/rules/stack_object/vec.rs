@@ -167,26 +167,13 @@ fn on_stack(
     draft.witness(span, "std_vec");
     // An element type that is written anywhere must stay, since it may be all that settles the type of a number.
     let turbofish = match &code.body[value] {
-        Expr::Method(call) => call.types.first().map(|ty| {
-            (
-                ty.at.span,
-                if let TypeKind::Path(it) = &ty.kind {
-                    it.segments.last().and_then(|it| it.args.first())
-                } else {
-                    None
-                },
-            )
-        }),
-        Expr::Call { callee, .. } => {
-            if let Expr::Path(path) = &code.body[*callee] {
-                path.segments.iter().find_map(|it| it.args.first()).map(|element| (span, Some(element)))
-            } else {
-                None
-            }
+        Expr::Method(call) => call.types.first().map(|ty| (ty.at.span, ty.first_argument())),
+        Expr::Call { callee, .. } if let Expr::Path(path) = &code.body[*callee] => {
+            path.segments.iter().find_map(|it| it.args.first()).map(|element| (span, Some(element.at.span)))
         }
         _ => None,
     };
-    let written = annotation(declaration).or(turbofish.map(|(whole, element)| (whole, element.map(|it| it.at.span))));
+    let written = annotation(declaration).or(turbofish);
     let element = match written {
         Some((_, Some(element))) => sources.text(element),
         Some((whole, None)) => return Err(Blocker::new("its type is written through an alias", whole)),
