@@ -3,6 +3,7 @@
 mod check;
 mod fix;
 mod generated;
+mod global_allocator;
 mod profile;
 mod sandbox;
 mod usage;

@@ -57,15 +57,12 @@ fn code_reports(facts: &Facts) -> [Vec<(Rule, Report)>; 2] {
         .collect();
     let reports = items.par_iter().flat_map_iter(|&item| {
         let mut reports = Vec::new();
-        // A test or a build script runs too seldom for one buffer more or less to matter.
         let runs_seldom = matches!(facts.model.crate_of(item.unit).kind, TargetKind::Test | TargetKind::BuildScript);
-        let is_worthless =
-            |rule: Rule| runs_seldom && matches!(rule, Rule::LoopBuffer | Rule::TempString | Rule::Capacity);
         let is_ours =
             facts.model[item].attributes.unknown.is_none() && !facts.is_test_only(item, facts.model[item].span);
         if let Some(code) = facts.code(item).filter(|_| is_ours) {
             let mut names = Names::new(code);
-            for &(rule, finder) in finders.iter().filter(|(rule, _)| !is_worthless(*rule)) {
+            for &(rule, finder) in finders.iter().filter(|(rule, _)| !(runs_seldom && rule.is_minor())) {
                 let (Finder::Code(find) | Finder::Speculative(find)) = finder else { continue };
                 let found = code.exprs().filter_map(|expr| find(code, expr, &mut names));
                 let side = if is_guess(&finder) { Either::Right } else { Either::Left };
@@ -113,14 +110,10 @@ pub(crate) fn findings(facts: &Facts) -> Result<Vec<Finding>, Error> {
     reports.extend(guesses.into_iter().chain(more).chain(workspace_reports(facts)));
     reports.sort_by_key(|(rule, report)| (&facts.model.sources[report.span.file].path, report.span.start, *rule));
     reports.dedup_by_key(|(rule, report)| (*rule, report.span));
-    // A copy that one of the narrower rules removes is not reported again as a clone.
-    let is_narrower = |(rule, report): &&(Rule, Report)| {
-        matches!(rule, Rule::OwnedKey | Rule::TempString)
-            && !guessed.contains(&(*rule, report.span))
-            && report.fixes.iter().any(Result::is_ok)
-    };
-    let removed: FxHashSet<Span> = reports.iter().filter(is_narrower).map(|(_, report)| report.span).collect();
-    reports.retain(|(rule, report)| *rule != Rule::NeedlessClone || !removed.contains(&report.span));
+    let fixable = reports.iter().filter(|(_, report)| report.fixes.iter().any(Result::is_ok));
+    let removed: FxHashSet<(Rule, Span)> =
+        fixable.map(|(rule, report)| (*rule, report.span)).filter(|it| !guessed.contains(it)).collect();
+    reports.retain(|(rule, report)| !rule.yields_to().iter().any(|&it| removed.contains(&(it, report.span))));
     let files = facts.model.sources.files.par_iter().enumerate();
     let allowed: Vec<Vec<Allowance>> =
         files.map(|(at, source)| allowances(FileId(at as u32), source)).collect::<Result<_, _>>()?;

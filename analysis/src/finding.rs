@@ -132,6 +132,15 @@ pub enum Library {
     SmallVec,
     /// `compact_str` 0.9.
     CompactStr,
+    /// `mimalloc` 0.1.
+    Mimalloc,
+}
+
+impl Library {
+    /// The `cfg` predicate for the targets that it is used on, unless it builds for all.
+    pub fn platforms(self) -> Option<&'static str> {
+        (self == Library::Mimalloc).then_some(r#"any(target_os = "linux", target_os = "macos", windows)"#)
+    }
 }
 
 /// Says when some edited code is compiled.

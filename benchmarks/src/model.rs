@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use alloctune_analysis::{Candidate, Edit, Library, Rule, Span};
+use alloctune_analysis::{Candidate, Edit, Library, Remedy, Rule, Span};
 use alloctune_rewrites::{RUNTIME_FOLDER, runtime_exporting};
 
 use crate::Harness;
@@ -49,25 +49,26 @@ pub struct Model {
 }
 
 impl Model {
-    /// Returns `None` if the model depends on a layout and there is none.
+    /// Returns `None` if the model depends on a layout and there is none, or if only a whole program can judge the fix.
     pub fn new(rule: Rule, fix: &Candidate, layout: Option<Layout>) -> Option<Model> {
         let is_pooled = fix.requirements.iter().any(|requirement| requirement.library == Library::Runtime);
         let is_atomic = fix.imports.iter().any(|it| it.path.contains("AtomicSc")) || fix.summary.contains("AtomicSc");
-        let shapes = match rule.name() {
-            "repeated-lookup" => {
+        let shapes = match rule.remedy() {
+            Remedy::SwapAllocator => return None,
+            Remedy::LookUpOnce => {
                 let layout = Layout { size: 8, align: 8, is_element: false };
                 return Some(Model { shapes: ["looked_up_twice", "looked_up_once"], layout });
             }
-            "weakless-rc" if is_atomic => ["arc", "atomic_sc"],
-            "weakless-rc" => ["rc", "sc"],
-            "local-arc" => ["arc", if is_pooled { "sc" } else { "rc" }],
-            "boxed-field" | "unique-rc" | "pooled-box" => ["boxed", if is_pooled { "pooled" } else { "inline" }],
-            "fused-tail" => ["box_in_a_box", "boxed"],
-            "stack-object" | "short-vec" => ["copied", "on_the_stack"],
-            "loop-buffer" | "reused-box" => ["copied", "refilled"],
-            "capacity" => ["grown", "reserved"],
-            "shared-clone" => ["copied", "shared"],
-            _ => ["copied", "borrowed"],
+            Remedy::DropWeakCount if is_atomic => ["arc", "atomic_sc"],
+            Remedy::DropWeakCount => ["rc", "sc"],
+            Remedy::DropAtomics => ["arc", if is_pooled { "sc" } else { "rc" }],
+            Remedy::Unbox => ["boxed", if is_pooled { "pooled" } else { "inline" }],
+            Remedy::Fuse => ["box_in_a_box", "boxed"],
+            Remedy::Inline => ["copied", "on_the_stack"],
+            Remedy::Reuse => ["copied", "refilled"],
+            Remedy::Reserve => ["grown", "reserved"],
+            Remedy::Share => ["copied", "shared"],
+            Remedy::Borrow => ["copied", "borrowed"],
         };
         Some(Model { shapes, layout: layout? })
     }

@@ -3,15 +3,15 @@
 use std::fs;
 use std::process::Command;
 
-use alloctune_analysis::{Candidate, Rule};
+use alloctune_analysis::{Candidate, Remedy, Rule};
 use alloctune_benchmarks::{Harness, Layout, Model, models_package};
 use alloctune_rewrites::{RUNTIME_FOLDER, runtime_exporting};
 
 #[test]
 fn every_rules_model_compiles_beside_every_pointer() {
     let layout = |is_element| Some(Layout { size: 96, align: 32, is_element });
-    let models =
-        Rule::ALL.iter().flat_map(|&rule| [true, false].map(|it| Model::new(rule, &Candidate::default(), layout(it))));
+    let of_sites = Rule::ALL.iter().filter(|rule| rule.remedy() != Remedy::SwapAllocator);
+    let models = of_sites.flat_map(|&rule| [true, false].map(|it| Model::new(rule, &Candidate::default(), layout(it))));
     let mut files = models_package(&models.collect::<Option<Vec<_>>>().unwrap());
     files.extend(
         Harness { counts: true, pointers: Harness::POINTERS.into(), smallvec: true }

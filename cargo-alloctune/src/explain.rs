@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use alloctune_analysis::Rule;
+use alloctune_analysis::{Activation, Rule};
 use clap::Args;
 
 use crate::Outcome;
@@ -26,7 +26,11 @@ impl Explain {
         }
         let width = Rule::ALL.iter().map(|rule| rule.name().len()).max().unwrap_or(0);
         for rule in Rule::ALL {
-            let mark = if rule.is_speculative() { " (speculative)" } else { "" };
+            let mark = match rule.activation() {
+                Activation::Default => "",
+                Activation::Speculative => " (speculative)",
+                Activation::OptIn => " (opt-in)",
+            };
             writeln!(out, "{:width$}  {}{mark}", rule.name(), rule.page().lines().next().unwrap_or(""))?;
         }
         Ok(Outcome::Done)

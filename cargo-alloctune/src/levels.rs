@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use alloctune_analysis::{self as analysis, Analysis, Files, Finding, Options, PackageId, Rule, Workspace};
+use alloctune_analysis::{self as analysis, Activation, Analysis, Files, Finding, Options, PackageId, Rule, Workspace};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use serde::Deserialize;
 
@@ -32,7 +32,7 @@ pub enum Level {
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(try_from = "String")]
 pub enum Scope {
-    /// `all`. It turns on no speculative rule.
+    /// `all`. It turns on no speculative or opt-in rule.
     All,
     One(Rule),
 }
@@ -92,7 +92,7 @@ impl Levels {
     /// Applies changes in order. `speculate` says that run-time facts are at hand, so that speculative rules may speak.
     pub fn set(&mut self, package: PackageId, changes: &[(Scope, Level)], speculate: bool) {
         for (rule, is_speculative) in Rule::ALL.iter().flat_map(|&rule| [(rule, rule.is_speculative()), (rule, true)]) {
-            let silent = is_speculative && !speculate;
+            let silent = is_speculative && !speculate || rule.activation() == Activation::OptIn;
             let level =
                 changes.iter().fold(if silent { Level::Allow } else { Level::Warn }, |level, change| match *change {
                     (Scope::All, _) if silent && level == Level::Allow => level,

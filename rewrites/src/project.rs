@@ -117,7 +117,10 @@ impl<'a> Draft<'a> {
                     sections.insert(if target.kind == TargetKind::BuildScript { Section::Build } else { usual });
                     let under_test = requirement.dev_only
                         && matches!(target.kind, TargetKind::Lib | TargetKind::ProcMacro | TargetKind::Bin);
-                    self.declare(target, Crate::of(requirement.library).name, under_test, vec![index]);
+                    // A crate that only some targets have is named by whole paths, which need no `extern crate`.
+                    if requirement.library.platforms().is_none() {
+                        self.declare(target, Crate::of(requirement.library).name, under_test, vec![index]);
+                    }
                 }
                 if sections.is_empty() {
                     sections.insert(usual);

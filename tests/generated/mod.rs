@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
-use alloctune_analysis::Rule;
+use alloctune_analysis::{Activation, Rule};
 
 use self::grammar::Grammar;
 use crate::sandbox::{MANIFEST, Ran, Sandbox};
@@ -76,7 +76,8 @@ impl Tally {
     fn add(&mut self, grammar: &Grammar, seeds: Range<u64>) {
         let sandbox = package(grammar, seeds.clone());
         let before = outputs(&sandbox);
-        let rules: String = Rule::ALL.iter().map(|rule| format!(" --rule {}", rule.name())).collect();
+        let rules = Rule::ALL.iter().filter(|rule| rule.activation() != Activation::OptIn);
+        let rules: String = rules.map(|rule| format!(" --rule {}", rule.name())).collect();
         let fixed =
             sandbox.run(&format!("fix --no-measure --allow-no-vcs --message-format short{rules}")).expect(0, &[]);
         for line in fixed.stdout.lines().chain(fixed.stderr.lines()) {

@@ -75,6 +75,7 @@ pub(crate) fn library_name(library: Library) -> &'static str {
         Library::ArrayVec => "arrayvec",
         Library::SmallVec => "smallvec",
         Library::CompactStr => "compact_str",
+        Library::Mimalloc => "mimalloc",
     }
 }
 

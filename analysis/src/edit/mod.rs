@@ -28,6 +28,8 @@ impl Library {
     fn rust_version(self) -> RustVersion {
         let minor = match self {
             Library::Runtime => 65,
+            // It states none, but `cc` builds it.
+            Library::Mimalloc => 65,
             Library::CompactStr => 60,
             Library::ArrayVec | Library::SmallVec => 51,
         };

@@ -3,6 +3,7 @@
 mod boxed_field;
 mod capacity;
 mod fused_tail;
+mod global_allocator;
 mod local_arc;
 mod loop_buffer;
 mod needless_clone;
@@ -52,8 +53,55 @@ pub(crate) enum Finder {
     Speculative(fn(Code, ExprId, &mut Names) -> Option<Report>),
 }
 
+/// When a rule speaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activation {
+    /// Unless it is allowed.
+    Default,
+    /// When it is named or a profile supports it, because it rests on run-time facts.
+    Speculative,
+    /// Only when it is named.
+    OptIn,
+}
+
+/// What a rule's fixes do, as far as a profile or a benchmark can tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// A box is pooled, or gives way to its value.
+    Unbox,
+    /// Two allocations become one.
+    Fuse,
+    /// A counted pointer is pooled and loses its weak count.
+    DropWeakCount,
+    /// An atomic count becomes a plain one.
+    DropAtomics,
+    /// A small value is kept in place, and not on the heap.
+    Inline,
+    /// An allocation is used again.
+    Reuse,
+    /// A buffer gets the room that it needs.
+    Reserve,
+    /// A copy becomes another owner of the original.
+    Share,
+    /// A copy is not made.
+    Borrow,
+    /// A lookup is not repeated.
+    LookUpOnce,
+    /// The same allocations go to another allocator.
+    SwapAllocator,
+}
+
+/// The columns of the table that most rules leave out.
+struct Manners {
+    activation: Activation,
+    is_minor: bool,
+    yields_to: &'static [Rule],
+}
+
+const USUAL: Manners = Manners { activation: Activation::Default, is_minor: false, yields_to: &[] };
+
 macro_rules! rules {
-    ($($variant:ident $name:literal $file:literal $speculative:literal $finders:expr;)*) => {
+    ($($variant:ident $name:literal $file:literal $module:ident $remedy:ident $(, $column:ident: $value:expr)*;)*) => {
         /// A kind of waste.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub enum Rule {
@@ -69,9 +117,13 @@ macro_rules! rules {
                 match self { $(Rule::$variant => $name,)* }
             }
 
-            /// Whether it rests on run-time facts, and so speaks only when it is named or a profile supports it.
-            pub fn is_speculative(self) -> bool {
-                match self { $(Rule::$variant => $speculative,)* }
+            /// What its fixes do.
+            pub fn remedy(self) -> Remedy {
+                match self { $(Rule::$variant => Remedy::$remedy,)* }
+            }
+
+            fn manners(self) -> Manners {
+                match self { $(Rule::$variant => Manners { $($column: $value,)* ..USUAL },)* }
             }
 
             fn source(self) -> &'static str {
@@ -79,32 +131,55 @@ macro_rules! rules {
             }
 
             pub(crate) fn finders(self) -> &'static [Finder] {
-                match self { $(Rule::$variant => $finders,)* }
+                match self { $(Rule::$variant => $module::FINDERS,)* }
             }
         }
     };
 }
 
 rules! {
-    FusedTail "fused-tail" "fused_tail.rs" false fused_tail::FINDERS;
-    BoxedField "boxed-field" "boxed_field.rs" false boxed_field::FINDERS;
-    UniqueRc "unique-rc" "unique_rc.rs" false unique_rc::FINDERS;
-    LocalArc "local-arc" "local_arc.rs" false local_arc::FINDERS;
-    WeaklessRc "weakless-rc" "weakless_rc.rs" false weakless_rc::FINDERS;
-    StackObject "stack-object" "stack_object/mod.rs" false stack_object::FINDERS;
-    ReusedBox "reused-box" "reused_box/mod.rs" false reused_box::FINDERS;
-    PooledBox "pooled-box" "pooled_box.rs" false pooled_box::FINDERS;
-    RepeatedLookup "repeated-lookup" "repeated_lookup/mod.rs" false repeated_lookup::FINDERS;
-    OwnedKey "owned-key" "owned_key/mod.rs" false owned_key::FINDERS;
-    TempString "temp-string" "temp_string/mod.rs" false temp_string::FINDERS;
-    NeedlessClone "needless-clone" "needless_clone/mod.rs" false needless_clone::FINDERS;
-    LoopBuffer "loop-buffer" "loop_buffer/mod.rs" false loop_buffer::FINDERS;
-    Capacity "capacity" "capacity/mod.rs" false capacity::FINDERS;
-    SharedClone "shared-clone" "shared_clone.rs" true shared_clone::FINDERS;
-    ShortVec "short-vec" "short_vec/mod.rs" true short_vec::FINDERS;
+    FusedTail "fused-tail" "fused_tail.rs" fused_tail Fuse;
+    BoxedField "boxed-field" "boxed_field.rs" boxed_field Unbox;
+    UniqueRc "unique-rc" "unique_rc.rs" unique_rc Unbox;
+    LocalArc "local-arc" "local_arc.rs" local_arc DropAtomics;
+    WeaklessRc "weakless-rc" "weakless_rc.rs" weakless_rc DropWeakCount;
+    StackObject "stack-object" "stack_object/mod.rs" stack_object Inline;
+    ReusedBox "reused-box" "reused_box/mod.rs" reused_box Reuse;
+    PooledBox "pooled-box" "pooled_box.rs" pooled_box Unbox;
+    RepeatedLookup "repeated-lookup" "repeated_lookup/mod.rs" repeated_lookup LookUpOnce;
+    OwnedKey "owned-key" "owned_key/mod.rs" owned_key Borrow;
+    TempString "temp-string" "temp_string/mod.rs" temp_string Borrow, is_minor: true;
+    NeedlessClone "needless-clone" "needless_clone/mod.rs" needless_clone Borrow,
+        yields_to: &[Rule::OwnedKey, Rule::TempString];
+    LoopBuffer "loop-buffer" "loop_buffer/mod.rs" loop_buffer Reuse, is_minor: true;
+    Capacity "capacity" "capacity/mod.rs" capacity Reserve, is_minor: true;
+    SharedClone "shared-clone" "shared_clone.rs" shared_clone Share, activation: Activation::Speculative;
+    ShortVec "short-vec" "short_vec/mod.rs" short_vec Inline, activation: Activation::Speculative;
+    GlobalAllocator "global-allocator" "global_allocator.rs" global_allocator SwapAllocator,
+        activation: Activation::OptIn;
 }
 
 impl Rule {
+    /// When it speaks.
+    pub fn activation(self) -> Activation {
+        self.manners().activation
+    }
+
+    /// Whether all of its findings rest on run-time facts.
+    pub fn is_speculative(self) -> bool {
+        self.activation() == Activation::Speculative
+    }
+
+    /// Whether it saves a buffer here and there, which is worthless in code that seldom runs.
+    pub(crate) fn is_minor(self) -> bool {
+        self.manners().is_minor
+    }
+
+    /// The narrower rules, whose fix for an expression silences this one's report on it.
+    pub(crate) fn yields_to(self) -> &'static [Rule] {
+        self.manners().yields_to
+    }
+
     /// The rule with this name.
     pub fn named(name: &str) -> Option<Rule> {
         Rule::ALL.iter().copied().find(|rule| rule.name() == name)

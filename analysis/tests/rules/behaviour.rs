@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use alloctune_analysis::WITNESS_CRATE;
+use alloctune_analysis::{Rule, WITNESS_CRATE};
 
 use crate::fixture::Fixture;
 
@@ -68,7 +68,9 @@ fn fixed_programs_pass_their_witnesses_draw_no_warning_and_print_the_same() {
     for (path, original) in Fixture::all() {
         let mut fixed = original.clone();
         let rounds = fixed.fix();
+        // A program has one allocator, so an end-to-end test runs that fix.
         if fixed.main() == original.main()
+            || original.named == Some(Rule::GlobalAllocator)
             || !original.main().contains("fn main(")
             || original.directive("rejected").is_some()
         {

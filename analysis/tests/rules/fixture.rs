@@ -9,8 +9,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use alloctune_analysis::{
-    Analysis, Candidate, Error, Files, Finding, Options, Package, Rule, RustVersion, Sources, Span, Target, TargetKind,
-    Workspace, analyze,
+    Activation, Analysis, Candidate, Error, Files, Finding, Options, Package, Rule, RustVersion, Sources, Span, Target,
+    TargetKind, Workspace, analyze,
 };
 use alloctune_rewrites::{Claims, Project};
 
@@ -40,9 +40,9 @@ pub struct Round {
 }
 
 impl Fixture {
-    /// With every rule on that is not speculative.
+    /// With the rules that are on by default.
     pub fn new(text: &str) -> Fixture {
-        let rules = Rule::ALL.iter().copied().filter(|rule| !rule.is_speculative()).collect();
+        let rules = Rule::ALL.iter().copied().filter(|rule| rule.activation() == Activation::Default).collect();
         let mut fixture = Fixture { text: text.to_owned(), files: BTreeMap::new(), rules, named: None };
         let mut parts = text.split("\n//- ");
         fixture.files.insert(fixture.main_path(), parts.next().unwrap().to_owned());

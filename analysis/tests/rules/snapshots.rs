@@ -70,10 +70,11 @@ fn each_page_shows_what_its_rule_really_does() {
         let page = rule.page();
         let example =
             |heading: &str| page.split(&format!("# {heading}\n```rust\n")).nth(1).unwrap().split("```").next().unwrap();
-        let mut fixture = Fixture::new(&format!("{}//@ lib\n", example("Before")));
+        let directive = if example("Before").contains("fn main(") { "" } else { "//@ lib\n" };
+        let mut fixture = Fixture::new(&format!("{}{directive}", example("Before")));
         fixture.rules = vec![rule];
         fixture.fix();
-        assert_eq!(fixture.main().trim_end_matches("//@ lib\n"), example("After"), "{}", rule.name());
+        assert_eq!(fixture.main().trim_end_matches(directive), example("After"), "{}", rule.name());
     }
 }
 

@@ -9,7 +9,7 @@ use std::io::Write;
 use std::time::Duration;
 use std::{fs, io};
 
-use alloctune_analysis::Rule;
+use alloctune_analysis::{Files, Finding, Remedy, Rule, Workspace};
 use alloctune_validation::workload::Workload;
 use alloctune_validation::{
     BenchmarkJudge, Home, Judge, Pipeline, Plan, Project, Shard, Tuning, Unmeasured, WorkloadJudge, commit, process,
@@ -110,8 +110,11 @@ impl Fix {
         if !self.diff {
             self.vcs.check(project.root())?;
         }
-        let finder =
-            &|workspace: &_, files: &dyn alloctune_analysis::Files| levels.analyze(workspace, files, closed_world);
+        let finder = &|workspace: &Workspace, files: &dyn Files| {
+            let mut analysis = levels.analyze(workspace, files, closed_world)?;
+            analysis.findings.retain(|finding| workloads.is_empty() || can_be_judged(finding, workspace, &workloads));
+            Ok(analysis)
+        };
         let tuning =
             Pipeline { project: &project, home: &home, plan: &plan, finder, observer: console }.run(&mut *judge)?;
         console.end_steps();
@@ -146,6 +149,14 @@ impl Fix {
         let search_time = self.search_time.or(settings.get(|it| it.search_time)).unwrap_or(SEARCH_SECONDS);
         Ok(Box::new(WorkloadJudge::new(workloads, self.arguments.clone(), seconds(search_time))))
     }
+}
+
+/// A binary's allocator has no site to show that it is cold, so it could ride on the gain of another's.
+fn can_be_judged(finding: &Finding, workspace: &Workspace, workloads: &[Workload]) -> bool {
+    let conditions = finding.fixes.iter().flatten().flat_map(|candidate| &candidate.conditions);
+    let mut targets = conditions.map(|it| &workspace.packages[it.package.0].targets[it.target]);
+    finding.rule.remedy() != Remedy::SwapAllocator
+        || targets.all(|binary| workloads.contains(&Workload::Bin(binary.name.clone())))
 }
 
 fn seconds(count: u32) -> Duration {

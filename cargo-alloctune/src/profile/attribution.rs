@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::path::Path;
 
-use alloctune_analysis::{Analysis, Finding, Rule, Span};
+use alloctune_analysis::{Analysis, Finding, Remedy, Span};
 use alloctune_profiler::{Counts, Profile, Stack};
 use alloctune_reports::SourceFile;
 use ra_ap_syntax::ast::{self, AstNode, Expr};
@@ -89,16 +89,17 @@ impl<'a> Attribution<'a> {
         self.claims[innermost].iter().chain(above).map(|claim| claim.finding).collect()
     }
 
-    /// The allocations that a finding accounts for, or none if its waste is not allocation.
+    /// The allocations that a finding accounts for, or none if its fix removes no allocation.
     pub fn allocations(&self, finding: usize) -> Option<u64> {
-        (self.findings[finding].rule != Rule::RepeatedLookup).then_some(self.costs[finding].1)
+        let remedy = self.findings[finding].rule.remedy();
+        (!matches!(remedy, Remedy::LookUpOnce | Remedy::SwapAllocator)).then_some(self.costs[finding].1)
     }
 
     /// Whether the finding needs no run-time facts, or the profile has them.
     pub fn supports(&self, finding: usize) -> bool {
         let rule = self.findings[finding].rule;
         !self.findings[finding].is_speculative
-            || self.is_hot(finding) && (rule.name() != "short-vec" || self.is_short(finding))
+            || self.is_hot(finding) && (rule.remedy() != Remedy::Inline || self.is_short(finding))
     }
 
     fn is_hot(&self, finding: usize) -> bool {
@@ -152,7 +153,7 @@ fn unchanged_lines(then: &str, now: &str) -> HashMap<usize, usize> {
 
 #[cfg(test)]
 mod tests {
-    use alloctune_analysis::{FileId, PackageId};
+    use alloctune_analysis::{FileId, PackageId, Rule};
     use alloctune_profiler::{Call, Frame};
 
     use super::*;

@@ -49,14 +49,15 @@ impl Manifest {
     }
 
     pub(super) fn entries(&self, shared: &HashMap<String, InlineTable>) -> Vec<Entry> {
-        let platforms = children(self.document.get("target")).map(|(_, platform)| (platform, true));
+        let platforms = children(self.document.get("target")).map(|(key, platform)| (platform, Some(key)));
         let mut entries = Vec::new();
-        for (parent, conditional) in [(self.document.as_item(), false)].into_iter().chain(platforms) {
+        for (parent, target) in [(self.document.as_item(), None)].into_iter().chain(platforms) {
             for (table, section) in TABLES {
                 entries.extend(children(parent.get(table)).map(|(key, item)| {
                     let own = fields(item);
                     let inherited = shared.get(key).filter(|_| own.contains_key("workspace")).cloned();
-                    Entry { key: key.to_owned(), section, conditional, own, inherited: inherited.unwrap_or_default() }
+                    let (key, target) = (key.to_owned(), target.map(str::to_owned));
+                    Entry { key, section, target, own, inherited: inherited.unwrap_or_default() }
                 }));
             }
         }
@@ -67,8 +68,8 @@ impl Manifest {
         self.document.get("features")
     }
 
-    pub(super) fn insert(&mut self, section: Section, name: &str, mut fields: InlineTable) {
-        let parent = self.table(section);
+    pub(super) fn insert(&mut self, target: Option<&str>, section: Section, name: &str, mut fields: InlineTable) {
+        let parent = self.table(target, section);
         let has_header_each = parent.as_table().is_some_and(|table| table.is_implicit() && !table.is_dotted());
         let Some(table) = parent.as_table_like_mut() else { return };
         let was_sorted = table.iter().map(|(key, _)| key).is_sorted();
@@ -87,7 +88,7 @@ impl Manifest {
     }
 
     pub(super) fn turn_off_default_features(&mut self, section: Section, name: &str) {
-        let Some(entry) = self.table(section).as_table_like_mut().and_then(|table| table.get_mut(name)) else {
+        let Some(entry) = self.table(None, section).as_table_like_mut().and_then(|table| table.get_mut(name)) else {
             return;
         };
         if entry.is_str() {
@@ -117,15 +118,24 @@ impl Manifest {
         }
     }
 
-    fn table(&mut self, section: Section) -> &mut Item {
-        let name = self.table_name(section);
-        self.document.entry(name).or_insert(Item::Table(Table::new()))
-    }
-
-    fn table_name(&self, section: Section) -> &'static str {
+    /// A table of dependencies, for every target or for one key of `[target]`. It is made if it is missing.
+    fn table(&mut self, target: Option<&str>, section: Section) -> &mut Item {
+        let mut parent = self.document.as_item_mut();
+        for key in target.into_iter().flat_map(|target| ["target", target]) {
+            let mut unwritten = Table::new();
+            unwritten.set_implicit(true);
+            parent = child(parent, key, unwritten);
+        }
         let mut names = TABLES.iter().filter(|(_, kind)| *kind == section).map(|(name, _)| *name);
-        names.clone().find(|name| self.document.contains_key(name)).or(names.next()).unwrap_or_default()
+        let name = names.clone().find(|name| parent.get(name).is_some()).or(names.next()).unwrap_or_default();
+        child(parent, name, Table::new())
     }
+}
+
+/// The table under `key`, for which `missing` stands in. An inline table can hold only its like.
+fn child<'a>(parent: &'a mut Item, key: &str, missing: Table) -> &'a mut Item {
+    let missing = if parent.is_inline_table() { value(InlineTable::new()) } else { Item::Table(missing) };
+    parent[key].or_insert(missing)
 }
 
 fn children(table: Option<&Item>) -> impl Iterator<Item = (&str, &Item)> {

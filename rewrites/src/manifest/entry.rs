@@ -12,8 +12,8 @@ const SOURCE_FIELDS: [&str; 8] = ["workspace", "version", "registry", "path", "g
 pub(super) struct Entry {
     pub(super) key: String,
     pub(super) section: Section,
-    /// Whether it is listed under `[target.*]`.
-    pub(super) conditional: bool,
+    /// The key under `[target]` of its table, if it is listed there.
+    pub(super) target: Option<String>,
     pub(super) own: InlineTable,
     /// The workspace's fields, if it inherits them.
     pub(super) inherited: InlineTable,
@@ -39,10 +39,10 @@ impl Entry {
         self.key == name || self.text("package") == Some(name)
     }
 
-    /// Whether code that is built with the dependencies of `section` can always name it.
-    pub(super) fn serves(&self, section: Section) -> bool {
+    /// Whether code that is built with the dependencies of `section` can name it wherever `wanted` is used.
+    pub(super) fn serves(&self, wanted: Crate<'_>, section: Section) -> bool {
         let covers = self.section == section || (self.section, section) == (Section::Normal, Section::Dev);
-        covers && !self.conditional && !self.is_optional()
+        covers && self.is_on_every_target_of(wanted) && !self.is_optional()
     }
 
     /// Why `wanted` cannot be listed in `section` beside this entry.
@@ -54,7 +54,7 @@ impl Entry {
             other_version.is_none().then(|| format!("it is already there under the name `{}`", self.key))
         } else if package != wanted.name {
             Some(format!("that name is taken by the package `{package}`"))
-        } else if self.is_optional() && self.section == section && !self.conditional {
+        } else if self.is_optional() && self.section == section && self.is_on_every_target_of(wanted) {
             Some("it is already there as an optional dependency".to_owned())
         } else {
             other_version.map(|version| format!("version {version} of it is already there"))
@@ -71,6 +71,10 @@ impl Entry {
         let mut source: InlineTable = fields.map(|(name, value)| (name, value.clone())).collect();
         source.fmt();
         source
+    }
+
+    fn is_on_every_target_of(&self, wanted: Crate<'_>) -> bool {
+        self.target.is_none() || self.target == wanted.target()
     }
 
     fn is_optional(&self) -> bool {

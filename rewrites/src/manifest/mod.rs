@@ -40,6 +40,8 @@ pub(crate) struct Crate<'a> {
     source: Source<'a>,
     /// Whether it has a default feature `std`.
     has_std: bool,
+    /// The `cfg` predicate under which it is listed, if it does not build everywhere.
+    platforms: Option<&'a str>,
 }
 
 #[derive(Clone, Copy)]
@@ -57,12 +59,18 @@ impl<'a> Crate<'a> {
             Library::ArrayVec => ("arrayvec", Source::Registry { major: 0, minor: Some(7) }, true),
             Library::SmallVec => ("smallvec", Source::Registry { major: 1, minor: None }, false),
             Library::CompactStr => ("compact_str", Source::Registry { major: 0, minor: Some(9) }, true),
+            Library::Mimalloc => ("mimalloc", Source::Registry { major: 0, minor: Some(1) }, false),
         };
-        Crate { name, source, has_std }
+        Crate { name, source, has_std, platforms: library.platforms() }
     }
 
     pub(crate) fn scratch(name: &'a str) -> Self {
-        Crate { name, source: Source::Folder(name), has_std: false }
+        Crate { name, source: Source::Folder(name), has_std: false, platforms: None }
+    }
+
+    /// The key under `[target]` of the tables that list it.
+    fn target(self) -> Option<String> {
+        self.platforms.map(|platforms| format!("cfg({platforms})"))
     }
 }
 
@@ -100,7 +108,7 @@ impl<'a> Manifests<'a> {
         let shared = self.manifest(&root)?.shared_dependencies();
         let manifest = self.manifest(&package.manifest)?;
         let entries: Vec<Entry> = manifest.entries(&shared).into_iter().filter(|it| it.concerns(wanted.name)).collect();
-        let serves = |entry: &&Entry| entry.serves(need.section);
+        let serves = |entry: &&Entry| entry.serves(wanted, need.section);
         if let Some(reason) = entries.iter().find_map(|entry| entry.obstacle(wanted, need.section)) {
             let (path, name) = (package.manifest.clone(), wanted.name.to_owned());
             return Err(Error::Dependency { path, name, reason, candidates: owners.to_vec() });
@@ -119,7 +127,7 @@ impl<'a> Manifests<'a> {
                 (None, Some(_)) => InlineTable::from_iter([("workspace", true)]),
                 (None, None) => fresh_source(wanted.source, project.root, &package.manifest),
             };
-            manifest.insert(need.section, wanted.name, fields);
+            manifest.insert(wanted.target().as_deref(), need.section, wanted.name, fields);
         }
         // An entry that the user wrote has the features that they want.
         if wanted.has_std && !need.std && (is_new || folder.is_some()) {

@@ -41,6 +41,18 @@ fn a_dependency_follows_the_style_and_order_of_its_table() {
 }
 
 #[test]
+fn a_crate_that_does_not_build_everywhere_is_listed_for_its_targets() {
+    let mimalloc = requiring(Library::Mimalloc);
+    let listed =
+        format!("\n[target.'cfg({})'.dependencies]\nmimalloc = \"0.1\"\n", Library::Mimalloc.platforms().unwrap());
+    check("", &mimalloc, &listed);
+    check(&listed, &mimalloc, &listed);
+    check("[dependencies]\nmimalloc = '0.1'\n", &mimalloc, "[dependencies]\nmimalloc = '0.1'\n");
+    let on_windows = "[target.'cfg(windows)'.dependencies]\nmimalloc = \"0.1\"\n";
+    check(on_windows, &mimalloc, &format!("{on_windows}{listed}"));
+}
+
+#[test]
 fn an_entry_that_is_there_is_used_or_copied() {
     let smallvec = requiring(Library::SmallVec);
     check("[dependencies]\nsmallvec = '1.6'\n", &smallvec, "[dependencies]\nsmallvec = '1.6'\n");
