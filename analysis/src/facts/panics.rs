@@ -61,7 +61,7 @@ impl Survey<'_> {
             Some(code) if self.depth < MAX_DEPTH && !is_overridable => {
                 self.seen.push(function);
                 self.depth += 1;
-                let risk = self.region(code, code.body.root());
+                let risk = self.worst_of(code, code.body.subtree(code.body.root()));
                 self.depth -= 1;
                 risk
             }
@@ -69,9 +69,9 @@ impl Survey<'_> {
         }
     }
 
-    fn region(&mut self, code: Code, region: ExprId) -> Risk {
+    fn worst_of(&mut self, code: Code, exprs: impl Iterator<Item = ExprId>) -> Risk {
         let mut worst = Risk::None;
-        for expr in code.body.subtree(region) {
+        for expr in exprs {
             worst = worst.max(self.own(code, expr));
             if worst == Risk::Any {
                 break;
@@ -194,7 +194,12 @@ impl<'a> Code<'a> {
     }
 
     pub fn risk(&self, region: ExprId) -> Risk {
-        self.survey().region(*self, region)
+        self.survey().worst_of(*self, self.body.subtree(region))
+    }
+
+    /// The risk in what a region does apart from `part`.
+    pub fn risk_around(&self, region: ExprId, part: ExprId) -> Risk {
+        self.survey().worst_of(*self, self.body.subtree(region).filter(|&it| !self.body.contains(part, it)))
     }
 
     /// Whether the values are sure to be shown in full, and with no effect, so that it does not matter when or where to.

@@ -5,7 +5,7 @@ use crate::facts::{Code, Frequency};
 use crate::infer::{Answer, Link};
 use crate::retype::fits_frame;
 use crate::rules::Report;
-use crate::tree::{Declaration, Expr, ExprId, ItemId, LocalId, LoopHead, TypeKind};
+use crate::tree::{Declaration, Expr, ExprId, ItemId, LocalId, LoopHead, Origin, TypeKind};
 use crate::types::{Head, UseKind};
 use crate::{Blocker, Candidate, Library, Span};
 
@@ -109,7 +109,7 @@ fn effect(code: Code, used: ExprId) -> Option<Effect> {
     (is_slice_use && !code.is_in_unsafe(used)).then_some(Effect::None)
 }
 
-pub(super) fn bounded_vec(code: Code, statement: ExprId, _: &mut Names) -> Option<Report> {
+pub(super) fn bounded_vec(code: Code, statement: ExprId, names: &mut Names) -> Option<Report> {
     let Expr::Declare(declaration) = &code.body[statement] else { return None };
     let (local, _) = code.body.simple_binding(declaration.pat)?;
     let (ty, value) = (&code.typed[local], declaration.value?);
@@ -134,13 +134,26 @@ pub(super) fn bounded_vec(code: Code, statement: ExprId, _: &mut Names) -> Optio
     }
     let name = &code.body[local].name;
     let message = format!("`{name}` has a length of at most {capacity}, and never leaves its function");
-    Some(code.report(
-        value,
-        name,
-        message,
-        "allocated on each run",
-        on_stack(code, declaration, local, start, capacity, is_fixed),
-    ))
+    let item = can_be_pushed(code, statement, local, value).then(|| names.fresh(&["item"]));
+    let fix = on_stack(code, declaration, local, start, capacity, is_fixed, item.as_deref());
+    Some(code.report(value, name, message, "allocated on each run", fix))
+}
+
+/// Whether `let list = chain.collect();` can become an empty list and a `for_each` that fills it, which takes less work
+/// than `ArrayVec`'s own `collect`.
+fn can_be_pushed(code: Code, statement: ExprId, list: LocalId, value: ExprId) -> bool {
+    let variable = &code.body[list];
+    let is_written_plainly = code.text(statement).starts_with("let")
+        && [code.body.node(statement).at, code.body[variable.pat].at].iter().all(|at| at.origin == Origin::Source)
+        && code.body.node(value).outer == code.span(value);
+    let shadows = code.text(value).split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| variable.name == word);
+    // How a `zip` is driven decides whether it makes an element that then has no partner.
+    let is_zipped = code.body.subtree(value).any(|it| code.std_method(it, &["zip"]).is_some());
+    code.std_method(value, &["collect"]).is_some()
+        && code.facts.is_inert(&code.typed[list])
+        && is_written_plainly
+        && !shadows
+        && !is_zipped
 }
 
 /// The spans of a written `Vec<T>` and of its `T`.
@@ -150,6 +163,7 @@ fn annotation(declaration: &Declaration) -> Option<(Span, Option<Span>)> {
     Some((ty.at.span, last.filter(|it| it.name == "Vec").and_then(|it| it.args.first()).map(|element| element.at.span)))
 }
 
+/// `item` names the parameter of the closure that pushes the collected elements, where one can.
 fn on_stack(
     code: Code,
     declaration: &Declaration,
@@ -157,6 +171,7 @@ fn on_stack(
     start: Start,
     capacity: u64,
     is_fixed: bool,
+    item: Option<&str>,
 ) -> Step<Candidate> {
     let value = declaration.value.unwrap_or(code.body.root());
     let (span, sources) = (code.editable(value)?, &code.facts.model.sources);
@@ -194,14 +209,23 @@ fn on_stack(
     let is_annotated = declaration.ty.is_some();
     let constructor = if is_annotated { path.to_owned() } else { ty.replacen('<', "::<", 1) };
     written
-        .filter(|_| is_annotated || matches!(start, Start::Collected))
+        .filter(|_| is_annotated || matches!(start, Start::Collected) && item.is_none())
         .inspect(|(whole, _)| draft.replace(*whole, ty.clone()));
     match start {
         Start::Empty => draft.replace(span, format!("{constructor}::new()")),
         Start::Collected if is_annotated && turbofish.is_some() => {
             return Err(Blocker::new("its type is written twice", span));
         }
-        Start::Collected => {}
+        Start::Collected => {
+            if let Some((item, call)) = item.zip(code.body.method(value)) {
+                let (chain, list) = (code.editable_outer(call.receiver)?, code.written_name(local));
+                let gap = sources.text(chain.tail().to(span.tail())).split('.').next().unwrap_or_default();
+                let indent = sources.indent(code.body[declaration.pat].at.span);
+                draft.set_mutable(code, local, true)?;
+                draft.wrap(span, format!("{constructor}::new();\n{indent}"), "");
+                draft.reframe(span, chain, "", format!("{gap}.for_each(|{item}| {list}.push({item}))"));
+            }
+        }
         Start::Literal => {
             let text = sources.text(span);
             let open = text.find(['[', '(', '{']).unwrap_or(0) as u32;

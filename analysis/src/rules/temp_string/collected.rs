@@ -191,12 +191,14 @@ pub(super) fn collected(code: Code, made: ExprId, _: &mut Names) -> Option<Repor
     }
     let written: Option<&TypeRef> = declaration.and_then(|it| it.ty.as_ref()).or(call.types.first());
     let decides_type = written.is_some_and(|ty| code.facts.model.sources.text(ty.at.span) != "Vec<_>");
+    // If the iterator may panic, what it now takes turns with must neither show nor get in first with a panic of its own.
+    let may_go_first = |it: ExprId| leaves_no_trace(code, it) && code.risk_around(it, made) == Risk::None;
     if code.frequency(made) < Frequency::Repeated
         || !code.facts.is_inert(&code.typed[made])
         || !is_timeless(code, chain)
         || overlap.iter().any(|&it| code.disturbs(it, chain) || code.awaits(it))
         || (decides_type && !code.settles_its_type(chain))
-        || (code.risk(chain) != Risk::None && !(is_certain && overlap.iter().all(|&it| leaves_no_trace(code, it))))
+        || (code.risk(chain) != Risk::None && !(is_certain && overlap.iter().all(|&it| may_go_first(it))))
     {
         return None;
     }

@@ -27,7 +27,7 @@
 //! # What blocks it
 //! A `Display` that may fail or panic where the part written could be seen; text that reads the buffer which it is appended to; a writer that
 //! could count the writes; a capacity that is read. An iterator stays collected if it has effects, reads what the loop
-//! changes, or may panic where the loop's work could be seen.
+//! changes, or may panic where the loop's work could be seen or the loop may panic too.
 
 mod appended;
 mod collected;
