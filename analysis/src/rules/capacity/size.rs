@@ -9,25 +9,6 @@ use crate::types::{Head, Prim};
 /// The most turns to reserve for on the word of a bare number, where bad input may stop the loop early.
 const UNTRUSTED_TURNS: u64 = 1024;
 
-/// Methods whose result has as many elements as their receiver.
-const SAME_LENGTH: &[&str] = &[
-    "iter",
-    "iter_mut",
-    "into_iter",
-    "enumerate",
-    "copied",
-    "cloned",
-    "rev",
-    "map",
-    "keys",
-    "values",
-    "values_mut",
-    "bytes",
-    "as_bytes",
-    "as_str",
-    "as_slice",
-];
-
 /// A constant times a `usize` expression.
 #[derive(Clone)]
 pub(super) struct Term {
@@ -123,7 +104,7 @@ impl Size {
                     Some(Size::term(own.followed_by(&suffix), own.reads().chain(also).cloned().collect()))
                 };
                 match (&*call.name, &call.args[..]) {
-                    (name, _) if SAME_LENGTH.contains(&name) => own(),
+                    _ if code.keeps_length(expr) => own(),
                     ("drain", &[range]) if code.text(range) == ".." => own(),
                     ("to_be_bytes" | "to_le_bytes" | "to_ne_bytes", _) => match code.typed[call.receiver].peeled().head
                     {

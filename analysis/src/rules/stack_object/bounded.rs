@@ -4,8 +4,8 @@ use crate::facts::Code;
 use crate::tree::{Expr, ExprId, LocalId, LoopHead};
 use crate::types::{Head, constant};
 
-/// Methods whose result has no more elements than their receiver.
-const SHRINKING: &[&str] = &[
+/// Methods whose result has as many elements as their receiver.
+const SAME_LENGTH: &[&str] = &[
     "iter",
     "iter_mut",
     "into_iter",
@@ -14,17 +14,19 @@ const SHRINKING: &[&str] = &[
     "cloned",
     "rev",
     "map",
-    "filter",
-    "filter_map",
-    "map_while",
     "inspect",
-    "skip",
-    "skip_while",
-    "take_while",
-    "step_by",
-    "zip",
-    "take",
+    "keys",
+    "values",
+    "values_mut",
+    "bytes",
+    "as_bytes",
+    "as_str",
+    "as_slice",
 ];
+
+/// Methods whose result may have fewer, but no more.
+const SHRINKING: &[&str] =
+    &["filter", "filter_map", "map_while", "skip", "skip_while", "take_while", "step_by", "zip", "take"];
 
 impl Code<'_> {
     pub(in crate::rules) fn constant(&self, expr: ExprId) -> Option<u64> {
@@ -32,6 +34,13 @@ impl Code<'_> {
             Expr::Cast { value, .. } => self.constant(value).filter(|&small| small < 128),
             _ => constant(self.facts.model, self.body, expr, 0),
         }
+    }
+
+    /// Whether it is a call of one of std's methods whose result has as many elements as its receiver.
+    pub(in crate::rules) fn keeps_length(&self, expr: ExprId) -> bool {
+        // The `bytes` of a reader yields its errors too.
+        self.std_method(expr, SAME_LENGTH)
+            .is_some_and(|call| call.name != "bytes" || self.facts.is_text(self.typed[call.receiver].peeled()))
     }
 
     /// The most elements that iterating over the expression can yield.
@@ -46,6 +55,7 @@ impl Code<'_> {
                     _ => Some(end.saturating_sub(self.constant(*start)?)),
                 }
             }
+            (Expr::Method(call), _) if self.keeps_length(expr) => self.most_elements(call.receiver),
             _ => {
                 let call = self.std_method(expr, SHRINKING).or(self.std_method(expr, &["chain"]))?;
                 let own = self.most_elements(call.receiver);
