@@ -83,7 +83,7 @@ impl Facts<'_> {
         })
     }
 
-    pub(super) fn has_no_drop(&self, adt: ItemId, ty: &Ty) -> bool {
+    pub fn has_no_drop(&self, adt: ItemId, ty: &Ty) -> bool {
         !self.implements_by_hand(ty, "Drop")
             && !self.may_have_unseen_impls(adt)
             && self.model[adt].attributes.derives.iter().all(|derive| !derive.contains("Drop"))

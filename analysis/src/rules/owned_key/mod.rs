@@ -2,7 +2,7 @@
 //!
 //! The lookup borrows the original instead: in a map or a set, through a variable or a private helper that takes
 //! `String` or `&String`, and in `contains` on a list. One form is speculative, since it pays only where most keys are there
-//! already: `map.entry(key.to_owned())` gets a `get_mut` in front of it.
+//! already: `map.entry(key.to_owned())` gets a `get_mut` in front of it, where it leads a statement or a `let` keeps it.
 //!
 //! # Before
 //! ```rust,ignore
