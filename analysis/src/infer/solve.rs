@@ -1,5 +1,6 @@
 //! Works off trait obligations, and notes which implementations they use.
 
+use std::cell::Cell;
 use std::mem;
 
 use super::traits::{CALLABLE, MARKERS, STRUCTURAL};
@@ -19,6 +20,15 @@ pub(super) struct Obligation {
     /// The method that is called, where the obligation comes from calling one.
     method: Option<Name>,
     depth: u8,
+    /// How many of its variables had a value when it last proved ambiguous. Until more have, it still is.
+    ambiguous_at: Cell<Option<usize>>,
+}
+
+/// How many `impl`s fit an obligation.
+enum Fit {
+    None,
+    One(ItemId),
+    Several,
 }
 
 fn sight(name: &str) -> Option<Sight> {
@@ -57,7 +67,13 @@ impl Inference<'_> {
             } else if !MARKERS.contains(&name) {
                 self.fuel -= 1;
                 let bound = bound.map(|arg| self.fill(arg));
-                self.obligations.push(Obligation { bound, site: self.site, method, depth });
+                self.obligations.push(Obligation {
+                    bound,
+                    site: self.site,
+                    method,
+                    depth,
+                    ambiguous_at: Cell::new(None),
+                });
             }
         }
     }
@@ -155,25 +171,35 @@ impl Inference<'_> {
             _ if self.assume(obligation, &subject, inputs) => {}
             _ if name == "From" && self.is_identity(&subject, &args[1])? => self.unify(&subject, &args[1]),
             _ => {
-                let mut candidates = self.candidates(of, inputs, 0);
-                if candidates.len() > 1 && !matches!(self.types.signatures[candidates[0].0].output.head, Head::Param(_))
-                {
-                    candidates
-                        .retain(|(block, _)| !matches!(self.types.signatures[*block].output.head, Head::Param(_)));
-                }
                 let is_open = inputs.iter().any(|arg| matches!(self.shallow(arg).head, Head::Var(_)));
-                match candidates[..] {
-                    [] if matches!(name, "PartialEq" | "PartialOrd") && args.len() > 1 => {
+                match self.fit(obligation, of, inputs) {
+                    Fit::None if matches!(name, "PartialEq" | "PartialOrd") && args.len() > 1 => {
                         self.compare(obligation, &subject, is_forced)?
                     }
-                    [] => self.derived(obligation, name, &subject),
-                    [_] if is_open && !is_forced && of.is_std() => return None,
-                    [(block, _)] => self.confirm(obligation, block),
-                    _ => return None,
+                    Fit::None => self.derived(obligation, name, &subject),
+                    Fit::One(_) if is_open && !is_forced && of.is_std() => return None,
+                    Fit::One(block) => self.confirm(obligation, block),
+                    Fit::Several => return None,
                 }
             }
         }
         Some(())
+    }
+
+    /// An `impl` for a particular type wins over blanket ones.
+    fn fit(&self, obligation: &Obligation, of: ItemId, inputs: &[Ty]) -> Fit {
+        let settled = Some(inputs.iter().map(|arg| self.settled_variables(arg)).sum());
+        if obligation.ambiguous_at.get() == settled {
+            return Fit::Several;
+        }
+        let is_blanket = |block: ItemId| matches!(self.types.signatures[block].output.head, Head::Param(_));
+        let mut blocks = self.candidates(of, inputs, 0).map(|(block, _)| block);
+        let Some(first) = blocks.next() else { return Fit::None };
+        if !blocks.any(|rival| is_blanket(first) || !is_blanket(rival)) {
+            return Fit::One(first);
+        }
+        obligation.ambiguous_at.set(settled);
+        Fit::Several
     }
 
     /// Whether `From` converts a type to itself, once that can be told.

@@ -139,13 +139,11 @@ impl Inference<'_> {
     }
 
     /// The `impl`s of a trait that may fit, those for a particular type first.
-    pub(super) fn candidates(&self, of: ItemId, args: &[Ty], depth: usize) -> Vec<(ItemId, Answer)> {
-        let blocks =
-            [self.shallow(&args[0]).head, Head::Unknown].into_iter().flat_map(|head| self.types.impls(of, head));
-        blocks
-            .map(|&block| (block, self.applies(block, args, depth)))
+    pub(super) fn candidates(&self, of: ItemId, args: &[Ty], depth: usize) -> impl Iterator<Item = (ItemId, Answer)> {
+        let heads = [self.shallow(&args[0]).head, Head::Unknown];
+        (heads.into_iter().flat_map(move |head| self.types.impls(of, head)))
+            .map(move |&block| (block, self.applies(block, args, depth)))
             .filter(|(_, answer)| answer.is_possible())
-            .collect()
     }
 
     /// Blanket impls that refer to each other make the search exponential, so each body has only so many questions.
@@ -173,7 +171,13 @@ impl Inference<'_> {
             let inner = if ty.is_ref() || ty.slot.is_some() { self.shallow(ty.arg(0)) } else { ty };
             return if self.call_signature(inner).is_some() { Answer::Yes } else { Answer::No };
         }
-        let by_impl = self.candidates(of, std::slice::from_ref(ty), depth).into_iter().map(|(_, answer)| answer).max();
+        let mut by_impl = None;
+        for (_, answer) in self.candidates(of, std::slice::from_ref(ty), depth) {
+            if answer == Answer::Yes {
+                return answer;
+            }
+            by_impl = Some(answer);
+        }
         let by_parts = self
             .structural_parts(name, ty)
             .map(|parts| parts.iter().map(|part| self.holds_within(of, part, depth + 1)).min().unwrap_or(Answer::Yes));

@@ -61,6 +61,14 @@ impl Inference<'_> {
         }
     }
 
+    /// How many variables in the type have a value. It grows whenever more is learned about the type.
+    pub(super) fn settled_variables(&self, ty: &Ty) -> usize {
+        match ty.head {
+            Head::Var(var) => self.vars[var as usize].as_ref().map_or(0, |value| 1 + self.settled_variables(value)),
+            _ => ty.args().iter().map(|arg| self.settled_variables(arg)).sum(),
+        }
+    }
+
     /// The outermost type, where the code relies on its being known by now.
     pub(super) fn known(&mut self, ty: &Ty) -> Ty {
         for is_forced in [false, true] {
