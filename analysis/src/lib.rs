@@ -12,6 +12,7 @@ mod retype;
 mod rules;
 mod source;
 mod tree;
+mod trim;
 mod types;
 mod workspace;
 

@@ -1,5 +1,7 @@
 //! The types that each generic parameter may stand for.
 
+use std::collections::VecDeque;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Inferred;
@@ -79,14 +81,12 @@ impl Instances {
 
     /// The types that `param` may stand for, followed through other parameters. Their arguments may still be generic.
     pub fn of(&self, param: Param) -> Vec<&Ty> {
-        let (mut visited, mut found) = (vec![param], Vec::new());
-        let mut next = 0;
-        while let Some(&param) = visited.get(next) {
-            next += 1;
+        let (mut queue, mut found) = (VecDeque::from([param]), Vec::new());
+        let mut visited = FxHashSet::from_iter([param]);
+        while let Some(param) = queue.pop_front() {
             for ty in self.0.get(&param).into_iter().flatten() {
                 match ty.head {
-                    Head::Param(inner) if visited.contains(&inner) => {}
-                    Head::Param(inner) => visited.push(inner),
+                    Head::Param(inner) => queue.extend(visited.insert(inner).then_some(inner)),
                     _ => found.push(ty),
                 }
             }

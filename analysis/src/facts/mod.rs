@@ -24,6 +24,8 @@ mod values;
 
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashSet;
+
 pub(crate) use self::buffers::Copied;
 pub(crate) use self::calls::{CallGraph, Frequency};
 pub(crate) use self::code::{Code, Demand, Place};
@@ -37,8 +39,8 @@ use self::sightings::Sightings;
 pub(crate) use self::values::Stable;
 use crate::infer::{Typed, infer};
 use crate::model::Model;
-use crate::tree::ItemId;
-use crate::types::{Notes, PerItem, Types};
+use crate::tree::{CrateId, ItemId, Name};
+use crate::types::{Notes, NotesPerItem, PerItem, Types};
 use crate::{Options, Span, TargetKind, Workspace};
 
 /// The output of inference, which the facts borrow from.
@@ -46,9 +48,9 @@ pub(crate) struct Inferred<'a> {
     pub types: Types<'a>,
     pub typed: PerItem<Typed>,
     /// The notes on each item's declaration.
-    pub declared: PerItem<Notes>,
+    pub declared: NotesPerItem,
     /// The notes on what each item does.
-    pub done: PerItem<Notes>,
+    pub done: NotesPerItem,
 }
 
 impl<'a> Inferred<'a> {
@@ -59,7 +61,7 @@ impl<'a> Inferred<'a> {
             .iter()
             .scan(0, |next, unit| Some(std::mem::replace(next, *next + unit.items.len() as u32)))
             .collect();
-        let (typed, done) = PerItem::pair(model, |item| match item.is_std() {
+        let (typed, done) = PerItem::with_notes(model, |item| match item.is_std() {
             true => Default::default(),
             false => infer(&types, item, starts[item.unit.0 as usize] + item.index),
         });
@@ -101,6 +103,8 @@ pub(crate) struct Facts<'a> {
     outlives_panics: OnceLock<bool>,
     users: OnceLock<layout::Users>,
     impure: OnceLock<effects::Impure>,
+    /// The words in each crate's item-level macro calls that could not be expanded.
+    unseen_words: OnceLock<FxHashSet<(CrateId, Name)>>,
 }
 
 impl<'a> Facts<'a> {
@@ -139,6 +143,7 @@ impl<'a> Facts<'a> {
             outlives_panics: OnceLock::new(),
             users: OnceLock::new(),
             impure: OnceLock::new(),
+            unseen_words: OnceLock::new(),
         };
         for families in [&mut facts.families].into_iter().chain(&mut facts.pieces) {
             families.restrict(inferred, &facts.exports, &facts.touched, &facts.sightings);

@@ -39,10 +39,12 @@ impl Facts<'_> {
 
     /// Whether an item that a macro writes, and so is not seen, may implement a trait for the type.
     pub(super) fn may_have_unseen_impls(&self, adt: ItemId) -> bool {
-        let (krate, name) = (self.model[adt.unit].krate, &self.model[adt].name);
-        let units = self.model.units.iter().filter(|unit| unit.krate == krate);
+        let unseen = self.unseen_words.get_or_init(|| {
+            let calls = self.model.units.iter().flat_map(|unit| unit.opaque.iter().map(|(_, it)| (unit.krate, it)));
+            calls.flat_map(|(krate, words)| words.iter().map(move |word| (krate, word.clone()))).collect()
+        });
         self.model[adt].attributes.unknown.is_some()
-            || units.flat_map(|unit| &unit.opaque).any(|(_, words)| words.contains(name))
+            || unseen.contains(&(self.model[adt.unit].krate, self.model[adt].name.clone()))
     }
 
     /// The types that implement a trait of the workspace, unless users can add their own.

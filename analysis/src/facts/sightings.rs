@@ -27,6 +27,7 @@ impl Sightings {
         let mut queue: Vec<(CrateId, Sighting)> = direct.chain(in_macros).collect();
         queue.reverse();
         let mut seen: FxHashSet<(CrateId, Sight, Ty)> = FxHashSet::default();
+        let mut followed: FxHashSet<(CrateId, Sight, Head)> = FxHashSet::default();
         let mut all = Vec::new();
         while let Some((krate, sighting)) = queue.pop() {
             if !seen.insert((krate, sighting.sight, sighting.ty.clone())) {
@@ -38,6 +39,7 @@ impl Sightings {
                 && matches!(inferred.types.std_name(&sighting.ty), Some("Rc" | "Arc" | "Sc"));
             sighting.ty.walk(&mut |part| match part.head {
                 Head::Dyn(_) if is_handle => {}
+                Head::Param(_) | Head::Dyn(_) if !followed.insert((krate, sighting.sight, part.head)) => {}
                 // What users give to an exported parameter is theirs, and cannot be a private type.
                 Head::Param(param) => instances
                     .of(param)

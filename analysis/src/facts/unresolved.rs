@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Inferred;
 use crate::Span;
 use crate::model::Model;
-use crate::tree::{ExprId, ItemId, ItemKind, ScopeId, Visibility};
+use crate::tree::{CrateId, ExprId, ItemId, ItemKind, ScopeId, Visibility};
 use crate::types::Role;
 
 /// An item, or one of its fields, that unresolved code may use.
@@ -18,31 +18,82 @@ pub(super) struct Touch {
     pub by: Option<(ItemId, ExprId)>,
 }
 
+/// An item, or the field of one at an index.
+type Target = (ItemId, Option<usize>);
+
+/// Whether code in `from` can see an item of its own crate or of a dependency.
 fn can_see(model: &Model, from: ScopeId, item: ItemId, visibility: Visibility) -> bool {
-    let (user, owner) = (model[from.unit].krate, model[item.unit].krate);
     // The members of a trait, of its impls and of an enum are as visible as their parent.
     let inherits =
         model[item].parent.is_some_and(|parent| !matches!(model[parent].kind, ItemKind::Impl { of: None, .. }));
     match if inherits { Visibility::Public } else { visibility } {
-        Visibility::Private => model.outwards(from).any(|outer| outer == model.module_of(model[item].scope)),
-        Visibility::Restricted => user == owner,
-        Visibility::Public => user == owner || model[user].externs.values().any(|&it| it == Some(owner)),
+        Visibility::Private => {
+            let module = model.module_of(model[item].scope);
+            model.outwards(from).any(|outer| outer == module)
+        }
+        Visibility::Restricted => model[from.unit].krate == model[item.unit].krate,
+        Visibility::Public => true,
     }
 }
 
-pub(super) fn touched(inferred: &Inferred) -> Vec<Touch> {
-    let model = inferred.types.model;
-    let mut by_name: FxHashMap<&str, Vec<(ItemId, Option<usize>)>> = FxHashMap::default();
-    for id in inferred.items() {
-        by_name.entry(&model[id].name).or_default().push((id, None));
-        if !matches!(model[id].kind, ItemKind::Variant(_)) {
-            model[id]
-                .fields()
-                .iter()
-                .enumerate()
-                .for_each(|(at, field)| by_name.entry(&field.name).or_default().push((id, Some(at))));
+/// The workspace's items and fields, by crate and name.
+struct Directory<'a> {
+    model: &'a Model,
+    by_name: FxHashMap<(CrateId, &'a str), Vec<Target>>,
+    /// For each crate, itself and the members that it depends on.
+    searched: Vec<Vec<CrateId>>,
+}
+
+impl<'a> Directory<'a> {
+    fn new(inferred: &Inferred<'a>) -> Directory<'a> {
+        let model = inferred.types.model;
+        let mut by_name: FxHashMap<(CrateId, &str), Vec<Target>> = FxHashMap::default();
+        for id in inferred.items() {
+            let fields = if matches!(model[id].kind, ItemKind::Variant(_)) { &[] } else { model[id].fields() };
+            let fields = fields.iter().enumerate().map(|(at, field)| (&field.name, Some(at)));
+            for (name, field) in [(&model[id].name, None)].into_iter().chain(fields) {
+                let targets = by_name.entry((model[id.unit].krate, name)).or_insert_with(|| Vec::with_capacity(1));
+                targets.push((id, field));
+            }
         }
+        let searched = (0..).zip(&model.crates).map(|(at, it)| [vec![CrateId(at)], it.member_dependencies()].concat());
+        Directory { model, by_name, searched: searched.collect() }
     }
+
+    /// All that a name in this role may use, from this scope.
+    fn targets(&self, scope: ScopeId, name: &'a str, role: Role) -> Vec<Target> {
+        let model = self.model;
+        let crates = &self.searched[model[scope.unit].krate.0 as usize];
+        let mut targets = Vec::new();
+        for &(item, field) in crates.iter().filter_map(|&krate| self.by_name.get(&(krate, name))).flatten() {
+            let fits = match role {
+                Role::Field => field.is_some(),
+                Role::Method(arity) => {
+                    model[item].function().is_some_and(|it| it.has_self && it.params.len() == arity + 1)
+                }
+                Role::Path => field.is_none(),
+                Role::Word => true,
+            };
+            let visibility = field.map_or(model[item].visibility, |at| model[item].fields()[at].visibility);
+            if fits && can_see(model, scope, item, visibility) {
+                targets.push((item, field));
+                // Naming a type is enough to build or match it, as far as its fields can be seen.
+                let variants =
+                    if field.is_none() && model[item].function().is_none() { model.variants(item) } else { Vec::new() };
+                for item in variants {
+                    let fields = model[item].fields().iter().enumerate();
+                    let visible = fields.filter(|(_, field)| can_see(model, scope, item, field.visibility));
+                    targets.extend(visible.map(|(at, _)| (item, Some(at))));
+                }
+            }
+        }
+        targets
+    }
+}
+
+/// The first touch of each target in each role, and one for each function that may call another.
+pub(super) fn touched(inferred: &Inferred) -> Vec<Touch> {
+    let (model, directory) = (inferred.types.model, Directory::new(inferred));
     let in_items = inferred.notes().flat_map(|(owner, notes)| {
         notes
             .unresolved
@@ -56,33 +107,17 @@ pub(super) fn touched(inferred: &Inferred) -> Vec<Touch> {
             words.iter().map(move |word| (scope, &**word, Role::Word, *span, None))
         })
     });
-    let mut seen: FxHashSet<(ScopeId, &str, Role, Option<ItemId>)> = FxHashSet::default();
+    let mut asked: FxHashSet<(ScopeId, &str, Role, Option<ItemId>)> = FxHashSet::default();
+    let mut known: FxHashSet<(Target, Role, bool)> = FxHashSet::default();
     let mut touched = Vec::new();
     for (scope, name, role, span, by) in in_items.chain(in_macros) {
-        let Some(named) = by_name.get(name).filter(|_| seen.insert((scope, name, role, by.map(|(owner, _)| owner))))
-        else {
+        if !asked.insert((scope, name, role, by.map(|(owner, _)| owner))) {
             continue;
-        };
-        for &(item, field) in named {
-            let fits = match role {
-                Role::Field => field.is_some(),
-                Role::Method(arity) => {
-                    model[item].function().is_some_and(|it| it.has_self && it.params.len() == arity + 1)
-                }
-                Role::Path => field.is_none(),
-                Role::Word => true,
-            };
-            let visibility = field.map_or(model[item].visibility, |at| model[item].fields()[at].visibility);
-            if fits && can_see(model, scope, item, visibility) {
+        }
+        for (item, field) in directory.targets(scope, name, role) {
+            let may_be_call = by.is_some() && model[item].function().is_some();
+            if may_be_call || known.insert(((item, field), role, by.is_some())) {
                 touched.push(Touch { item, field, role, span, by });
-                // Naming a type is enough to build or match it, as far as its fields can be seen.
-                let variants =
-                    if field.is_none() && model[item].function().is_none() { model.variants(item) } else { Vec::new() };
-                for item in variants {
-                    let fields = model[item].fields().iter().enumerate();
-                    let visible = fields.filter(|(_, field)| can_see(model, scope, item, field.visibility));
-                    touched.extend(visible.map(|(at, _)| Touch { item, field: Some(at), role, span, by }));
-                }
             }
         }
     }

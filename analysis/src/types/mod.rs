@@ -2,15 +2,14 @@
 
 mod lower;
 mod notes;
+mod per_item;
 mod ty;
 
-use std::ops::Index;
-
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::lower::{Lowering, constant};
 pub(crate) use self::notes::*;
+pub(crate) use self::per_item::{NotesPerItem, PerItem};
 pub(crate) use self::ty::*;
 use crate::model::Model;
 use crate::tree::{ItemId, ItemKind, Name};
@@ -26,26 +25,6 @@ pub(crate) struct Signature {
     pub bounds: Vec<Bound>,
     /// What a trait `impl` provides.
     pub implements: Option<Bound>,
-}
-
-/// Something for each item, by unit and then by index.
-pub(crate) struct PerItem<T>(Vec<Vec<T>>);
-
-impl<T> Index<ItemId> for PerItem<T> {
-    type Output = T;
-
-    fn index(&self, item: ItemId) -> &T {
-        &self.0[item.unit.0 as usize][item.index as usize]
-    }
-}
-
-impl<T: Send> PerItem<T> {
-    /// Computes two tables at once, in parallel.
-    pub fn pair<U: Send>(model: &Model, compute: impl Fn(ItemId) -> (T, U) + Sync) -> (PerItem<T>, PerItem<U>) {
-        let units: Vec<Vec<ItemId>> = model.unit_ids().map(|unit| model.items_of(unit).collect()).collect();
-        let (left, right) = units.par_iter().map(|items| items.par_iter().map(|&item| compute(item)).unzip()).unzip();
-        (PerItem(left), PerItem(right))
-    }
 }
 
 pub(crate) struct Types<'a> {
@@ -102,8 +81,8 @@ fn signature(model: &Model, id: ItemId) -> (Signature, Notes) {
 
 impl<'a> Types<'a> {
     /// Lowers every signature. Also returns the notes that this took.
-    pub fn new(model: &'a Model) -> (Types<'a>, PerItem<Notes>) {
-        let (signatures, notes) = PerItem::pair(model, |item| signature(model, item));
+    pub fn new(model: &'a Model) -> (Types<'a>, NotesPerItem) {
+        let (signatures, notes) = PerItem::with_notes(model, |item| signature(model, item));
         let (inherent, impls, by_trait, trait_members) = Default::default();
         let mut types = Types { model, signatures, inherent, impls, by_trait, trait_members };
         for id in model.items() {

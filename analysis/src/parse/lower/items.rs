@@ -11,6 +11,7 @@ use crate::tree::{
     Body, Field, Function, GenericParam, Generics, Item, ItemId, ItemKind, Name, Predicate, TypeKind, TypeRef,
     Visibility,
 };
+use crate::trim::Trim;
 
 fn child<N: AstNode>(node: &SyntaxNode) -> Option<N> {
     node.children().find_map(N::cast)
@@ -126,6 +127,7 @@ impl Lowerer<'_> {
                 ty,
             });
         }
+        fields.trim();
         fields
     }
 
@@ -148,6 +150,8 @@ impl Lowerer<'_> {
                 self.add_bounds(&mut generics, &subject, predicate.type_bound_list());
             }
         }
+        generics.params.trim();
+        generics.predicates.trim();
         generics
     }
 
@@ -184,6 +188,7 @@ impl Lowerer<'_> {
             self.name_impl_traits(&mut ty, &mut anonymous);
             params.push(ty);
         }
+        params.trim();
         let lowered = Function {
             params,
             has_self: receiver.is_some(),
@@ -251,6 +256,10 @@ impl Lowerer<'_> {
             self.open.body.params.push(pat);
         }
         self.expr(value);
-        mem::replace(&mut self.open, outer).body
+        let mut body = mem::replace(&mut self.open, outer).body;
+        body.nodes.trim();
+        body.pats.trim();
+        body.locals.trim();
+        body
     }
 }

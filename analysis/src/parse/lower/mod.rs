@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 use super::macro_rules::{Macro, MacroTable};
 use super::tokens::{Mark, SourceMap};
 use crate::tree::{Body, CrateId, ItemId, LocalId, Location, Name, Scope, ScopeId, Unit, UnitId};
+use crate::trim::Trim;
 use crate::{Edition, FileId, Span};
 
 /// What lowering a file depends on besides its text.
@@ -126,6 +127,8 @@ pub(super) fn lower_file(file: &ast::SourceFile, setting: Setting) -> Lowered {
     lowerer.new_scope(None, true, span);
     lowerer.gate(file.syntax());
     lowerer.items(file.syntax(), None);
+    lowerer.out.unit.items.trim();
+    lowerer.out.unit.references.trim();
     lowerer.out
 }
 

@@ -6,6 +6,7 @@ use ra_ap_syntax::{AstNode, AstToken, SyntaxNode, TextRange};
 use super::{Lowerer, unraw};
 use crate::parse::macro_rules::CRATE_PREFIX;
 use crate::tree::{CrateId, Length, Location, Path, Reference, Root, Segment, TypeKind, TypeRef};
+use crate::trim::Trim;
 
 impl Lowerer<'_> {
     pub(super) fn path(&mut self, path: &ast::Path) -> Path {
@@ -47,6 +48,9 @@ impl Lowerer<'_> {
         if segment.syntax().text_range().end() > range.end() {
             self.segment_arguments(&segment, &mut own);
         }
+        own.args.trim();
+        own.bindings.trim();
+        lowered.segments.reserve_exact(1);
         lowered.segments.push(own);
         lowered
     }
