@@ -92,4 +92,35 @@ mod tests {
         let wrapped = "let n = 1;\r\nself // why\r\n\t.names\r\n\t.push(|x| {\r\nf(\r\nx,\r\n2,\r\n)\r\n});";
         assert_eq!(words(wrapped), "self names push x f x 2");
     }
+
+    #[test]
+    fn random_symbols_and_calls_give_short_names() {
+        let pieces = [
+            "<",
+            ">",
+            "::",
+            "impl ",
+            " as ",
+            " for ",
+            "->",
+            "{{closure}}",
+            "#",
+            "é",
+            "T",
+            "a",
+            "1",
+            "(",
+            ")",
+            ".",
+            "//",
+        ];
+        for seed in 0..5000 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let mut text = || (0..rng.usize(..16)).map(|_| rng.choice(pieces).unwrap()).collect::<String>();
+            let (before, call) = (text(), text());
+            assert!(function_name(&call).len() <= call.len(), "{call}");
+            let words = call_words(&format!("{before}{call}"), before.len());
+            assert!(words.split(' ').count() <= RECEIVER_WORDS + MOST_WORDS, "{before}{call}");
+        }
+    }
 }

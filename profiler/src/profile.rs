@@ -82,10 +82,10 @@ impl AddAssign for Counts {
     fn add_assign(&mut self, other: Counts) {
         // One thread's part of the peak is negative if it frees what another allocates.
         self.at_peak = self.at_peak.wrapping_add(other.at_peak);
-        self.allocations += other.allocations;
-        self.bytes += other.bytes;
-        self.reallocations += other.reallocations;
-        self.short_lived += other.short_lived;
+        self.allocations = self.allocations.saturating_add(other.allocations);
+        self.bytes = self.bytes.saturating_add(other.bytes);
+        self.reallocations = self.reallocations.saturating_add(other.reallocations);
+        self.short_lived = self.short_lived.saturating_add(other.short_lived);
     }
 }
 
@@ -168,7 +168,8 @@ impl Profile {
         for &call in calls {
             for stack in &self.calls[call].stacks {
                 if let Some(key) = key(call, stack) {
-                    *sums.entry(key).or_default() += stack.allocations;
+                    let sum: &mut u64 = sums.entry(key).or_default();
+                    *sum = sum.saturating_add(stack.allocations);
                 }
             }
         }

@@ -20,7 +20,8 @@ pub(super) fn examples(text: &str) -> String {
         let kept = match (content.strip_prefix("```"), open) {
             (Some(info), None) => {
                 open = Some(is_compiled(info));
-                if is_compiled(info) { OPENING } else { "" }
+                // A fence that ends the file has no room, and opens nothing.
+                if is_compiled(info) && line.len() >= OPENING.len() { OPENING } else { "" }
             }
             (Some(_), Some(_)) => {
                 if open.take() == Some(true) {

@@ -5,6 +5,9 @@ mod fragments;
 mod limits;
 mod lower;
 mod macro_rules;
+#[cfg(test)]
+mod properties;
+mod template;
 mod tokens;
 
 use std::borrow::Cow;

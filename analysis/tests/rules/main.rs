@@ -2,5 +2,6 @@
 
 mod behaviour;
 mod fixture;
+mod fuzz;
 mod model;
 mod snapshots;

@@ -97,4 +97,31 @@ mod tests {
         let expected = [("a::b", 1), ("d", 1), ("src/lib.rs - f", 2)].map(|(name, count)| (name.to_owned(), count));
         assert_eq!(passed_tests(output), BTreeMap::from(expected));
     }
+
+    #[test]
+    fn only_passes_count_among_random_results_and_noise() {
+        let names = [
+            ("a::größe", "a::größe"),
+            ("ok", "ok"),
+            ("b - should panic", "b"),
+            ("src/a b.rs - f<T>::g (line 7)", "src/a b.rs - f<T>::g"),
+            ("src/a b.rs - f<T>::g (line 80) - compile", "src/a b.rs - f<T>::g"),
+        ];
+        let results = ["ok", "FAILED", "ignored", "ignored, not ok", "bench: 3 ns/iter", ""];
+        let noise =
+            ["", "ok", "test ", " test c ... ok", "test result: ok. 1 passed", "---- d stdout ----", "\u{fffd}"];
+        for seed in 0..2000 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let (mut output, mut expected) = (String::new(), BTreeMap::new());
+            for _ in 0..rng.usize(..12) {
+                let ((printed, name), result) = (rng.choice(names).unwrap(), rng.choice(results).unwrap());
+                let (noise, end) = (rng.choice(noise).unwrap(), rng.choice(["\n", "\r\n"]).unwrap());
+                output += &format!("test {printed} ... {result}{end}{noise}{end}");
+                if result == "ok" {
+                    *expected.entry(name.to_owned()).or_default() += 1;
+                }
+            }
+            assert_eq!(passed_tests(&output), expected, "{output}");
+        }
+    }
 }

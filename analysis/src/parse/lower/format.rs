@@ -1,9 +1,10 @@
-//! Lowers std's formatting macros, and reads their templates.
+//! Lowers std's formatting macros.
 
-use ra_ap_syntax::{AstNode, SyntaxKind, ast};
+use ra_ap_syntax::{AstNode, AstToken, ast};
 
 use super::Lowerer;
 use crate::parse::fragments::expression_length;
+use crate::parse::template::{Placeholder, placeholders};
 use crate::parse::tokens::{Mark, Tree, each_token};
 use crate::tree::{Expr, ExprId, Format, Hole, Location, Name, Origin, Root};
 
@@ -39,44 +40,9 @@ fn may_show_address(template: &[Tree]) -> bool {
     !is_transparent || text.contains("p}")
 }
 
-/// A `{..}` of a template, or a `width$` within one.
-struct Placeholder<'t> {
-    /// A name, a position, or nothing for the next position.
-    argument: &'t str,
-    style: &'static str,
-    is_plain: bool,
-}
-
-fn placeholders(mut template: &str) -> Vec<Placeholder<'_>> {
-    let mut found = Vec::new();
-    while let Some((before, rest)) = template.split_once('{') {
-        if let Some(after) = rest.strip_prefix('{') {
-            template = after;
-            continue;
-        }
-        let (hole, after) = rest.split_once('}').unwrap_or((rest, ""));
-        template = after;
-        if before.ends_with("\\u") {
-            continue;
-        }
-        let (argument, spec) = hole.split_once(':').unwrap_or((hole, ""));
-        let counts = spec.split_inclusive('$').filter_map(|part| part.strip_suffix('$'));
-        let counts = counts.filter_map(|part| part.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next());
-        let counts = counts.map(|count| if count.len() > 1 { count.trim_start_matches('0') } else { count });
-        found.extend(counts.chain(spec.contains(".*").then_some("")).map(|argument| Placeholder {
-            argument,
-            style: "Display",
-            is_plain: false,
-        }));
-        let style = match spec.trim_end().chars().last() {
-            Some('?') => "Debug",
-            Some('p') => "Pointer",
-            Some('x' | 'X' | 'o' | 'b' | 'e' | 'E') => "LowerHex",
-            _ => "Display",
-        };
-        found.push(Placeholder { argument: argument.trim(), style, is_plain: spec.is_empty() });
-    }
-    found
+fn string_value(expr: ast::Expr) -> Option<String> {
+    let ast::Expr::Literal(literal) = expr else { return None };
+    Some(ast::String::cast(literal.token())?.value().ok()?.into_owned())
 }
 
 impl Lowerer<'_> {
@@ -89,7 +55,7 @@ impl Lowerer<'_> {
             // The panic message quotes the condition.
             self.freeze(input);
         }
-        let mut values = self.reparse(input, ("const _:_=[", "];"), at.span, |this, root| {
+        let (mut values, text) = self.reparse(input, ("const _:_=[", "];"), at.span, |this, root| {
             let list = root.descendants().find_map(ast::ArrayExpr::cast)?;
             let values = list.exprs().enumerate().map(|(position, value)| match &value {
                 ast::Expr::BinExpr(named)
@@ -99,15 +65,15 @@ impl Lowerer<'_> {
                 }
                 _ => (None, this.expr(&value)),
             });
-            Some(values.collect::<Vec<(Option<String>, ExprId)>>())
+            Some((values.collect::<Vec<(Option<String>, ExprId)>>(), list.exprs().nth(count).and_then(string_value)))
         })?;
         let leading: Vec<ExprId> = values.drain(..leading.len().min(values.len())).map(|(_, value)| value).collect();
-        let holes = match message.first() {
-            Some([Tree::Leaf(template)]) if template.kind == SyntaxKind::STRING => {
-                self.holes(&template.text, template.mark, values.get(1..).unwrap_or_default(), at)
+        let holes = match (message.first(), text) {
+            (Some([Tree::Leaf(template)]), Some(text)) => {
+                self.holes(&text, template.mark, values.get(1..).unwrap_or_default(), at)
             }
             // A computed template could show its arguments in any style that its pieces allow.
-            template => {
+            (template, _) => {
                 let styles: &[&str] =
                     if template.is_some_and(|it| may_show_address(it)) { &["Pointer"] } else { &["Display", "Debug"] };
                 let holes = values.iter().flat_map(|&(_, value)| styles.iter().map(move |style| (value, style)));
