@@ -7,3 +7,4 @@ mod global_allocator;
 mod profile;
 mod sandbox;
 mod usage;
+mod workspaces;

@@ -14,6 +14,7 @@ mod judge;
 mod lab;
 mod ledger;
 mod measure;
+mod patches;
 mod pipeline;
 mod policy;
 mod probes;

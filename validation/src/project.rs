@@ -7,11 +7,11 @@ use alloctune_analysis as analysis;
 use alloctune_analysis::{Edition, Files, PackageId, RustVersion, TargetKind, Workspace};
 use alloctune_rewrites::is_vendored_runtime;
 use cargo_metadata::{Metadata, MetadataCommand, Package, Target};
-use toml_edit::DocumentMut;
 
 use crate::Error;
 use crate::cargo::{Cargo, Features, folder_of, output_of};
 use crate::draft::resolved;
+use crate::patches::patched_folders;
 
 /// Cargo's package flags.
 #[derive(Clone, Debug, Default)]
@@ -64,7 +64,7 @@ impl Project {
         let selected = selection.apply(&metadata)?;
         // Code that we vendored is no one's to analyze or fix.
         metadata.packages.retain(|package| !is_vendored_runtime(package.manifest_path.as_std_path(), &Disk));
-        let patched = patched_folders(metadata.workspace_root.as_std_path())?;
+        let patched = patched_folders(metadata.workspace_root.as_std_path(), &cargo)?;
         let packages = metadata.packages.iter().map(|package| analysis::Package {
             name: package.name.to_string(),
             manifest: package.manifest_path.clone().into(),
@@ -199,17 +199,6 @@ fn dependency(wanted: &cargo_metadata::Dependency, members: &[Package], patched:
     });
     let name = wanted.rename.as_ref().or(library.map(|library| &library.name)).unwrap_or(&wanted.name);
     analysis::Dependency { crate_name: name.replace('-', "_"), member: member.map(PackageId) }
-}
-
-/// The folders that the root manifest's `[patch]` and `[replace]` tables put in place of a registry's crates.
-fn patched_folders(root: &Path) -> Result<Vec<PathBuf>, Error> {
-    let path = root.join("Cargo.toml");
-    let text = fs::read_to_string(&path).map_err(Error::file("read", &path))?;
-    let manifest: DocumentMut = text.parse().map_err(|problem| Error::damaged(&path, problem))?;
-    let sources = manifest.get("patch").and_then(|it| it.as_table_like()).into_iter().flat_map(|it| it.iter());
-    let tables = sources.map(|(_, table)| table).chain(manifest.get("replace")).filter_map(|it| it.as_table_like());
-    let folders = tables.flat_map(|table| table.iter()).filter_map(|(_, patch)| patch.get("path")?.as_str());
-    Ok(folders.map(|folder| normalized(&root.join(folder))).collect())
 }
 
 /// Removes `.` and `..` without asking the file system, as cargo does.

@@ -11,6 +11,7 @@ use std::time::SystemTime;
 
 use crate::cargo::Cargo;
 use crate::draft::{read_if_present, resolved};
+use crate::patches::Patches;
 use crate::process::{self, Undertaker};
 use crate::project::normalized;
 use crate::{Draft, Error, Home, Project};
@@ -58,6 +59,10 @@ impl Scratch {
         scratch.cargo.manifest = Some(scratch.path(&scratch.root.join("Cargo.toml")));
         // Nobody debugs these builds, and they are much faster without.
         scratch.cargo.config.extend(["dev", "test"].map(|profile| format!("profile.{profile}.debug=false")));
+        // Cargo reads its configuration from the user's folder, where a patch names their files and not the copy's.
+        let into_copy = |folder: &Path| folder.starts_with(&scratch.root).then(|| scratch.path(folder));
+        let patches = Patches::configured(&project.cargo)?.redirected(into_copy);
+        scratch.cargo.config.extend(patches);
         let generated = [project.metadata.target_directory.as_std_path(), &project.state_dir()].map(resolved);
         scratch.copy_folder(&scratch.root, &generated)?;
         scratch.link_surroundings()?;
