@@ -42,6 +42,20 @@ fn a_speculative_form_speaks_only_when_its_rule_is_named() {
 }
 
 #[test]
+fn a_lead_takes_one_row_unless_its_rule_has_a_level() {
+    let main = "fn main() {\n for n in 0..9 {\n let text = format!(\"{n}!\");\n print!(\"{}\", text.len());\n }\n}\n";
+    let sandbox = Sandbox::binary(main);
+    sandbox.write("examples/tickets.rs", TICKETS);
+    let rows = ["loop-buffer  src/main.rs:3", "boxed-field  examples/tickets.rs:9", "2 findings", "2 are leads"];
+    assert!(!sandbox.run("check").expect(0, &rows).stdout.contains("warning"));
+    sandbox.run("check --message-format short").expect(0, &["note[loop-buffer]", "note[boxed-field]"]);
+    sandbox.run("check -W loop-buffer").expect(0, &["warning[loop-buffer]", "1 is a lead"]);
+    sandbox.run("check -D all").expect(1, &["error[loop-buffer]", "error[boxed-field]"]);
+    sandbox.write("Cargo.toml", &format!("{MANIFEST}[package.metadata.alloctune]\ndeny = [\"boxed-field\"]\n"));
+    sandbox.run("check").expect(1, &["error[boxed-field]", "1 is a lead"]);
+}
+
+#[test]
 fn findings_come_from_the_selected_packages() {
     let sandbox = Sandbox::new(&[("Cargo.toml", "[workspace]\nresolver = \"2\"\nmembers = [\"one\", \"two\"]\n")]);
     for name in ["one", "two"] {

@@ -1,10 +1,9 @@
 //! `cargo alloctune check`: reports findings without compiling.
 
-use alloctune_reports::{self as reports, Diagnostic, Report};
+use alloctune_reports::{self as reports, Diagnostic, Format, Report};
 use alloctune_validation::{Disk, counted};
 use clap::Args;
 
-use crate::Outcome;
 use crate::baseline::{BaselineFlags, KnownFindings};
 use crate::cargo_flags::CargoFlags;
 use crate::console::Console;
@@ -13,6 +12,7 @@ use crate::levels::{Level, LevelFlags};
 use crate::output::OutputFlags;
 use crate::profile::steering::{Ranked, SteeringFlags};
 use crate::settings::Settings;
+use crate::{Outcome, leads};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -56,7 +56,13 @@ impl Check {
 
         let mut describer = Describer::new(&project, &analysis.sources);
         let mut report = Report { command: "check", ..Report::default() };
-        for Ranked { finding, label } in &findings {
+        let mut leads = Vec::new();
+        for &Ranked { finding, ref label } in &findings {
+            let is_wanted = profile.is_some() || settings.sets_level(&self.levels.0, finding);
+            if !is_wanted && leads::is_lead(finding, &project, &analysis.sources) {
+                leads.push((finding, describer.describe(finding, reports::Level::Note)));
+                continue;
+            }
             let level = if levels.of(finding) == Level::Deny { reports::Level::Error } else { reports::Level::Warning };
             report.diagnostics.push(Diagnostic { label: label.clone(), ..describer.describe(finding, level) });
         }
@@ -68,6 +74,15 @@ impl Check {
                 format!("{}; `cargo alloctune fix` can try {fixable}.", counted(found, "finding", "findings"))
             }
         });
+        if !leads.is_empty() {
+            let count = counted(leads.len(), "is a lead", "are leads");
+            report.summary.push(format!("{count}, worth a change only in hot code; `-W all` shows leads in full."));
+        }
+        // People get a table, and programs a note for each.
+        match self.output.message_format {
+            Format::Human => report.tables.push(leads::table(&leads)),
+            _ => report.diagnostics.extend(leads.into_iter().map(|(_, note)| note)),
+        }
         let old = found - findings.len();
         report.summary.extend((old > 0).then(|| format!("Left out {old} that the baseline knows.")));
         report

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use alloctune_analysis::{FileId, Finding, PackageId, Sources, Span};
 use alloctune_reports::{Diagnostic, Level, Location, Origin, SourceFile};
 use alloctune_validation::Project;
+use cargo_metadata::{Package, Target};
 
 /// Describes the findings of one analysis.
 pub struct Describer<'a> {
@@ -51,10 +52,15 @@ impl<'a> Describer<'a> {
     }
 }
 
-/// Names the target whose root is the file, or lies nearest to it. A library comes first among equals.
+/// The target whose root is the file, or lies nearest to it. A library comes first among equals.
+pub fn nearest_target<'p>(package: &'p Package, file: &Path) -> Option<&'p Target> {
+    package.targets.iter().rev().max_by_key(|target| shared_depth(target.src_path.as_std_path(), file))
+}
+
+/// Names the package, and the target that the file belongs to.
 pub fn origin(project: &Project, package: PackageId, file: &Path) -> Option<Origin> {
     let package = project.package(package);
-    let target = package.targets.iter().rev().max_by_key(|target| shared_depth(target.src_path.as_std_path(), file))?;
+    let target = nearest_target(package, file)?;
     Some(Origin {
         package_id: package.id.repr.clone(),
         manifest_path: package.manifest_path.to_string(),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use alloctune_analysis::PackageId;
+use alloctune_analysis::{Finding, PackageId};
 use alloctune_validation::Project;
 use alloctune_validation::workload::Workload;
 use anyhow::{Context, ensure};
@@ -87,11 +87,23 @@ impl Settings {
         named.iter().map(|name| name.parse()).collect::<Result<_, _>>().context("cannot read the setting `workloads`")
     }
 
-    /// The workspace's levels, overridden by each package's and then by the flags.
+    /// The workspace's levels, overridden by a package's and then by the flags.
+    fn changes(&self, package: &Table, flags: &[(Scope, Level)]) -> Vec<(Scope, Level)> {
+        [&self.workspace.changes(), &package.changes(), flags].concat()
+    }
+
+    /// Whether a flag or a setting gives the finding's rule a level, by its name or as one of `all`.
+    pub fn sets_level(&self, flags: &[(Scope, Level)], finding: &Finding) -> bool {
+        let tables = self.packages.iter().filter(|(package, _)| *package == finding.package);
+        let mut changes = tables.flat_map(|(_, table)| self.changes(table, flags));
+        changes.any(|(scope, _)| scope == Scope::All || scope == Scope::One(finding.rule))
+    }
+
+    /// The level of each rule in each package.
     pub fn levels(&self, flags: &[(Scope, Level)], speculate: bool) -> Levels {
         let mut levels = Levels::default();
         for (package, table) in &self.packages {
-            levels.set(*package, &[&self.workspace.changes(), &table.changes(), flags].concat(), speculate);
+            levels.set(*package, &self.changes(table, flags), speculate);
         }
         levels
     }
