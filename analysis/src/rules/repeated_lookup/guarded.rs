@@ -6,7 +6,7 @@ use crate::edit::{Names, Step};
 use crate::facts::{Code, Frequency};
 use crate::rules::Report;
 use crate::tree::{Expr, ExprId};
-use crate::types::Head;
+use crate::types::{Head, Ty};
 
 /// The lookups that the test makes needless, and the rewrite's shape.
 struct Guard<'a> {
@@ -37,7 +37,17 @@ fn guard<'a>(code: Code<'a>, expr: ExprId) -> Option<Guard<'a>> {
         None => return None,
     };
     let repeats = test.repeats(&statements, |it| it.unwrapped().is_some());
-    (!repeats.is_empty()).then_some(Guard { test, repeats, shape })
+    let is_needed = repeats.iter().any(returns_borrow) && code.changes(&test.place, code.body.root());
+    (!repeats.is_empty() && !is_needed).then_some(Guard { test, repeats, shape })
+}
+
+/// Whether the function returns a reference into the map. If one search gave it, the borrow checker would hold the map
+/// on the other path too.
+fn returns_borrow(read: &Lookup) -> bool {
+    let code = read.code;
+    let has_reference = |ty: &Ty| ty.any(&Ty::is_ref);
+    let returns = |it: ExprId| matches!(code.body[it], Expr::Return(Some(value)) if has_reference(&code.typed[value]));
+    !has_reference(code.typed[read.map].peeled().arg(1)) && code.body.ancestors(read.expr).any(returns)
 }
 
 pub(super) fn test_then_read(code: Code, expr: ExprId, names: &mut Names) -> Option<Report> {
