@@ -2,8 +2,8 @@
 
 use super::Draft;
 use crate::model::Namespace;
-use crate::tree::{Location, Origin, ScopeId, Visibility};
-use crate::{Edition, Import, Orphan, Span};
+use crate::tree::{Location, Origin, ScopeId, UnitId, Visibility};
+use crate::{Edit, Edition, Import, Orphan, Span};
 
 impl Draft<'_> {
     /// How to write `krate::name` at a place: imported where that is sure to be right, and in full elsewhere.
@@ -46,6 +46,30 @@ impl Draft<'_> {
         self.spell(&format!("{krate}::{module}"), name, scope, at)
     }
 
+    /// Lets go of the imports of the allocating macros whose calls the edits remove, and keeps those that they write.
+    pub(super) fn release_replaced_macros(&mut self) {
+        let model = self.facts.model;
+        for call in ["format!", "vec!"] {
+            let replaced = self.candidate.edits.iter().filter_map(|edit| match edit {
+                Edit::Replace { span, .. } => Some(span.start + model.sources.text(*span).find(call)? as u32)
+                    .map(|start| Span { start, end: start + call.len() as u32 - 1, ..*span }),
+                Edit::Wrap { .. } => None,
+            });
+            let (known, replaced): (usize, Vec<Span>) = (self.candidate.orphans.len(), replaced.collect());
+            for name in replaced {
+                let scope = model.units_in(name.file).first().map(|&unit| model.scope_at(unit, name));
+                scope.inspect(|&scope| self.release_macro(scope, name));
+            }
+            let writes = |edit: &Edit| match edit {
+                Edit::Replace { text, .. } => text.contains(call),
+                Edit::Wrap { before, after, .. } => before.contains(call) || after.contains(call),
+            };
+            if self.candidate.edits.iter().any(writes) {
+                self.candidate.orphans[known..].iter_mut().for_each(|kept| kept.references = vec![kept.leaf]);
+            }
+        }
+    }
+
     /// Notes that the name of a std macro at `span` is replaced, so that a `no_std` crate's import of it may go.
     pub fn release_macro(&mut self, scope: ScopeId, span: Span) {
         let model = self.facts.model;
@@ -54,6 +78,15 @@ impl Draft<'_> {
             module.uses.iter().find(|it| it.name.as_deref() == Some(name) && it.visibility == Visibility::Private);
         let Some(leaf) = import.map(|it| it.leaf).filter(|_| module.span.contains(span)) else { return };
         let call = format!("{name}!");
+        // A module in another file may get the macro through a glob.
+        let may_inherit = |unit: UnitId| {
+            model[unit.root()].parent == Some(model.module_of(scope))
+                && model[unit.root()].uses.iter().any(|it| it.name.is_none())
+                && model.sources[model[unit].file].text.contains(&call)
+        };
+        if model.unit_ids().any(may_inherit) {
+            return;
+        }
         let starts = model.sources.text(module.span).match_indices(&call).map(|(at, _)| module.span.start + at as u32);
         let calls = starts.map(|start| Span { start, end: start + name.len() as u32, ..span });
         let calls = calls.filter(|&call| !model.sources.line_before(call).trim_start().starts_with("//"));

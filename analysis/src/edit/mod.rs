@@ -223,6 +223,7 @@ impl<'a> Draft<'a> {
         let mut seen = rustc_hash::FxHashSet::default();
         self.candidate.edits.retain(|edit| seen.insert(edit.clone()));
         self.calls_only_std()?;
+        self.release_replaced_macros();
         for edit in &self.candidate.edits {
             let span = edit.span();
             if model.is_frozen(span) || model.exported_macro(span).is_some() && !self.edits_exported_macros {

@@ -102,8 +102,7 @@ pub(super) fn touched(inferred: &Inferred) -> Vec<Touch> {
     });
     let in_macros = model.unit_ids().flat_map(|unit| {
         model[unit].opaque.iter().flat_map(move |(span, words)| {
-            let scope =
-                model.scopes_of(unit).filter(|&it| model[it].span.contains(*span)).last().unwrap_or(unit.root());
+            let scope = model.scope_at(unit, *span);
             words.iter().map(move |word| (scope, &**word, Role::Word, *span, None))
         })
     });

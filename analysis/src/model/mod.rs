@@ -98,6 +98,11 @@ impl Model {
         (0..self[unit].scopes.len() as u32).map(move |index| ScopeId { unit, index })
     }
 
+    /// The innermost scope of `unit` around `span`.
+    pub fn scope_at(&self, unit: UnitId, span: Span) -> ScopeId {
+        self.scopes_of(unit).filter(|&it| self[it].span.contains(span)).last().unwrap_or(unit.root())
+    }
+
     /// Every item, std's first.
     pub fn items(&self) -> impl Iterator<Item = ItemId> {
         self.unit_ids().flat_map(|unit| self.items_of(unit))
