@@ -76,7 +76,8 @@ fn a_file_that_two_targets_share_is_fixed_once_for_both() {
 fn included_code_blocks_only_the_fixes_that_it_may_touch() {
     let sandbox = Sandbox::binary(&format!("{TICKETS}include!(\"more.rs\");\n"));
     sandbox.write("src/more.rs", "pub fn open(ticket: Ticket) -> Details { *ticket.details }\n");
-    sandbox.run("check").expect(0, &["warning[boxed-field]", "no fix"]);
+    sandbox.run("check").expect(0, &["1 finding, none with a fix", "1 is a lead"]);
+    sandbox.run("check -W all").expect(0, &["warning[boxed-field]", "no fix: a macro"]);
     sandbox.write("src/more.rs", "pub const ROWS: u8 = 9;\n");
     sandbox.run(FIX).expect(0, &["Kept 1 of 1 fix"]);
 }

@@ -1,17 +1,19 @@
 //! Leads: findings that are worth a change only where their code is hot, which the source does not show.
 
-use alloctune_analysis::{Candidate, Finding, Rule, Sources};
+use alloctune_analysis::{Candidate, Finding, Remedy, Rule, Sources};
 use alloctune_reports::{Diagnostic, Table};
 use alloctune_validation::Project;
 
 use crate::diagnostics::nearest_target;
 
-/// Whether its fix trades simple code for speed, or its code is no part of the product.
+/// Whether its fix trades simple code for speed, its pointer may be there for a reason, or its code does not ship.
 pub fn is_lead(finding: &Finding, project: &Project, sources: &Sources) -> bool {
     let needs_crate = |fix: &Candidate| !fix.requirements.is_empty();
     let target = nearest_target(project.package(finding.package), &sources[finding.span.file].path);
     matches!(finding.rule, Rule::PooledBox | Rule::WeaklessRc | Rule::LoopBuffer)
         || finding.fixes.as_ref().is_ok_and(|fixes| fixes.iter().all(needs_crate))
+        || (finding.fixes.is_err()
+            && matches!(finding.rule.remedy(), Remedy::Unbox | Remedy::Fuse | Remedy::DropAtomics))
         || target.is_some_and(|it| it.is_test() || it.is_bench() || it.is_example() || it.is_custom_build())
 }
 
