@@ -56,10 +56,10 @@ impl Check {
 
         let mut describer = Describer::new(&project, &analysis.sources);
         let mut report = Report { command: "check", ..Report::default() };
-        let mut leads = Vec::new();
+        let (mut sieve, mut leads) = (leads::Sieve::new(&project, &analysis.sources), Vec::new());
         for &Ranked { finding, ref label } in &findings {
             let is_wanted = profile.is_some() || settings.sets_level(&self.levels.0, finding);
-            if !is_wanted && leads::is_lead(finding, &project, &analysis.sources) {
+            if !is_wanted && sieve.is_lead(finding) {
                 leads.push((finding, describer.describe(finding, reports::Level::Note)));
                 continue;
             }
