@@ -1,4 +1,4 @@
-//! Parses 60 nested S-expressions, with and without their positions, copies them and prints them.
+//! Parses 60 nested S-expressions, copies each into a new list and prints that.
 
 use std::fmt::Write;
 
@@ -8,7 +8,7 @@ use lexpr::{Parser, Value};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const DEFAULT_ITERATIONS: usize = 45;
+const DEFAULT_ITERATIONS: usize = 1000;
 
 /// Deterministic input generator (xorshift).
 struct Rng(u64);
@@ -73,9 +73,6 @@ fn main() {
             let parts = value.unwrap().to_vec().unwrap();
             let reversed = Value::list(parts.into_iter().rev());
             sum.bytes(lexpr::to_string(&reversed).unwrap().as_bytes());
-        }
-        for datum in Parser::from_str(&source).datum_iter() {
-            sum.num(datum.unwrap().span().end().column() as u64);
         }
     }
     println!("{:016x}", sum.0);
