@@ -3,6 +3,7 @@
 //! | To | Use |
 //! | --- | --- |
 //! | replace std's `Box`, `Rc` or `Arc` | [`Box`], [`Rc`] with [`Weak`], [`Sc`], [`AtomicSc`]; [`unsize!`] for `dyn` |
+//! | replace std's `Vec` or `String` | [`Vec`], [`String`]; [`vec!`], [`format!`] |
 //! | own the slots of one type | [`Pool`], with [`Slot`], [`PoolBox`], [`PoolSc`] or [`PoolRc`] |
 //! | keep an object and its parts in one allocation | [`Fused`], [`FusedSc`], [`FusedAtomicSc`]; `#[fused]` |
 //! | keep a `dyn` object off the heap | [`StackSlot`], [`InlineBox`] |
@@ -12,7 +13,7 @@
 //!
 //! Values of up to 544 bytes come from a thread-safe pool, and larger ones from the global allocator. Without the `std`
 //! feature there is no such pool, and the same types work on `alloc` alone. `#[fused]` needs the `macros` feature, and
-//! `Uniquer` the `uniquing` feature.
+//! `Uniquer` the `uniquing` feature. With the `serde` feature, the replacements for std's types serialize as those do.
 
 #![no_std]
 #![warn(unsafe_op_in_unsafe_fn)]
@@ -27,6 +28,7 @@ mod pool;
 
 pub use pointers::{Atomic, AtomicSc, Box, Count, Counted, Global, Local, Sc};
 
+mod buffers;
 mod coerce;
 #[cfg(target_has_atomic = "64")]
 mod dispatch;
@@ -62,6 +64,7 @@ mod valgrind;
 /// ```
 #[cfg(feature = "macros")]
 pub use alloctune_macros::fused;
+pub use buffers::{IntoIter, String, Vec};
 pub use coerce::Unsize;
 #[cfg(target_has_atomic = "64")]
 pub use dispatch::{InlineCache, MethodTable};

@@ -180,3 +180,40 @@ fn a_fused_object_is_one_allocation_and_a_uniquing_hit_is_none() {
         assert_eq!(calls_in(|| drop(Fused::<_, str>::new([0u8; 600], &*text))), 2);
     });
 }
+
+fn words(count: usize, length: usize) -> Vec<alloctune::String> {
+    (0..count).map(|_| alloctune::String::with_capacity(length)).collect()
+}
+
+#[test]
+fn buffers_stop_calling_the_allocator_and_go_with_their_thread() {
+    let growth = growth_of(|| {
+        let work = || {
+            let rows = (0..80).map(|row| (0..row).map(|cell| alloctune::format!("{row}:{cell}")).collect());
+            drop(rows.collect::<alloctune::Vec<alloctune::Vec<_>>>().clone().into_iter());
+        };
+        assert!(calls_in(work) > 5000);
+        assert_eq!(calls_in(work), 0);
+    });
+    assert!(growth.left < 64 * KIB, "{growth:?}");
+}
+
+#[test]
+fn a_thread_keeps_two_mebibytes_of_buffers_and_follows_the_demand() {
+    growth_of(|| {
+        let before = LIVE.load(Relaxed);
+        drop(words(50_000, 200));
+        assert!(LIVE.load(Relaxed) - before <= 2 * MIB + 64 * KIB);
+        drop(words(1000, 504));
+        assert!(calls_in(|| drop(words(1000, 504))) < 10);
+    });
+}
+
+#[test]
+fn a_thread_that_only_frees_buffers_keeps_none() {
+    growth_of(|| {
+        let before = LIVE.load(Relaxed);
+        drop(thread::spawn(|| words(5000, 200)).join().unwrap());
+        assert!(LIVE.load(Relaxed) - before < 64 * KIB);
+    });
+}

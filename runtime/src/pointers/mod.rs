@@ -11,6 +11,8 @@ pub(crate) mod counted;
 mod identity;
 mod make_mut;
 pub(crate) mod raw;
+#[cfg(feature = "serde")]
+mod serde;
 
 pub use boxed::Box;
 pub use count::{Atomic, Count, Global, Local};

@@ -1,5 +1,6 @@
 //! What each type does, mostly with std's types as the model. Valgrind runs this binary too.
 
+mod buffers;
 mod dispatch;
 mod explicit;
 mod fused;

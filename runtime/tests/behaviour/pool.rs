@@ -72,7 +72,7 @@ fn a_whole_graph_of_sc_may_move_to_another_thread() {
     let graph = thread::spawn(|| Graph((0..9000).map(Sc::new).flat_map(|one| [one.clone(), one]).collect()));
     let graph = graph.join().unwrap();
     let total = thread::spawn(move || { graph }.0.into_iter().filter_map(Sc::into_inner).sum::<u64>());
-    assert_eq!(total.join().unwrap(), (0..9000).sum());
+    assert_eq!(total.join().unwrap(), (0..9000).sum::<u64>());
 }
 
 #[test]

@@ -62,10 +62,19 @@ macro_rules! stack_use {
     }};
 }
 
+macro_rules! stack_use_of_vec {
+    ($($vec:ident)::+) => {{
+        #[derive(Clone)]
+        struct Tree(#[allow(dead_code)] $($vec)::+<Tree>, Gauge);
+        bytes_per_link(|len| (0..len).fold(Tree([].into(), Gauge), |child, _| Tree([child].into(), Gauge))).to_vec()
+    }};
+}
+
 #[test]
 fn recursion_takes_no_more_stack_than_with_std() {
     for (ours, model) in [
         (stack_use!(alloctune::Box), stack_use!(Box)),
+        (stack_use_of_vec!(alloctune::Vec), stack_use_of_vec!(Vec)),
         (stack_use!(alloctune::Sc), stack_use!(std::rc::Rc)),
         (stack_use!(alloctune::AtomicSc), stack_use!(std::sync::Arc)),
     ] {

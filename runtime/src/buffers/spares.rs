@@ -1,0 +1,157 @@
+//! The blocks that a thread keeps, on one shelf for each layout.
+//!
+//! A shelf takes back only as many blocks as were asked of it, so a thread that only frees keeps nothing.
+
+use alloc::alloc::{dealloc, Layout};
+use core::cell::Cell;
+use core::mem::{align_of, size_of};
+use core::ptr::{null_mut, NonNull};
+
+use super::room::MAX_KEPT_BYTES;
+
+/// The most that a thread keeps.
+const BUDGET_BYTES: usize = 2 << 20;
+/// What an allocator adds to each block, which counts against the budget.
+const BLOCK_OVERHEAD: usize = 16;
+/// Text and tables of words have a shelf for each size, up to so many words. All other layouts share theirs.
+const TEXT_SHELVES: usize = 64;
+const TABLE_SHELVES: usize = 256;
+const SHARED_SHELVES: usize = 256;
+const SHELVES: usize = TEXT_SHELVES + TABLE_SHELVES + SHARED_SHELVES;
+
+/// Blocks from the global allocator that nothing else points to. Each starts with the address of the next.
+struct Shelf {
+    first: Cell<*mut u8>,
+    /// The layout of its blocks, by [`label`].
+    label: Cell<u32>,
+    /// How many blocks were asked for and have not come back.
+    vacancies: Cell<u32>,
+}
+
+struct Spares {
+    held_bytes: Cell<usize>,
+    shelves: [Shelf; SHELVES],
+}
+
+/// Frees the thread's blocks as it exits. `Spares` has no destructor, so that it is there to the end.
+struct Janitor;
+
+impl Drop for Janitor {
+    fn drop(&mut self) {
+        SPARES.with(Spares::clear);
+    }
+}
+
+#[allow(clippy::declare_interior_mutable_const)]
+const BARE: Shelf = Shelf { first: Cell::new(null_mut()), label: Cell::new(0), vacancies: Cell::new(0) };
+
+// A `const` initializer needs Rust 1.59.
+std::thread_local! {
+    static SPARES: Spares = Spares { held_bytes: Cell::new(0), shelves: [BARE; SHELVES] };
+    static JANITOR: Janitor = Janitor;
+}
+
+/// Tells apart all layouts that are kept.
+#[inline]
+fn label(layout: Layout) -> u32 {
+    (layout.size() as u32) << 8 | layout.align().trailing_zeros()
+}
+
+#[inline]
+fn is_kept(layout: Layout) -> bool {
+    (size_of::<*mut u8>()..=MAX_KEPT_BYTES).contains(&layout.size())
+}
+
+impl Shelf {
+    #[inline]
+    fn pop(&self) -> Option<NonNull<u8>> {
+        let block = NonNull::new(self.first.get())?;
+        // SAFETY: the shelf owns the block, and `give` wrote an address at its start.
+        self.first.set(unsafe { block.as_ptr().cast::<*mut u8>().read_unaligned() });
+        Some(block)
+    }
+}
+
+impl Spares {
+    #[inline]
+    fn shelf(&self, layout: Layout) -> &Shelf {
+        let words = layout.size() / size_of::<usize>();
+        if layout.align() == 1 && words < TEXT_SHELVES {
+            &self.shelves[words]
+        } else if layout.align() == align_of::<usize>() && words < TABLE_SHELVES {
+            &self.shelves[TEXT_SHELVES + words]
+        } else {
+            let hash = label(layout).wrapping_mul(0x9e37_79b1) >> 24;
+            &self.shelves[TEXT_SHELVES + TABLE_SHELVES + hash as usize % SHARED_SHELVES]
+        }
+    }
+
+    #[cold]
+    fn note_miss(&self, layout: Layout) {
+        // A thread that is exiting could not free the block.
+        if JANITOR.try_with(|_| ()).is_err() {
+            return;
+        }
+        // The budget went to layouts that are not in demand now.
+        if self.held_bytes.get() > BUDGET_BYTES - BUDGET_BYTES / 8 {
+            self.clear();
+        }
+        // A shelf that is shared goes to another layout only while it is empty.
+        let shelf = self.shelf(layout);
+        if shelf.first.get().is_null() {
+            let is_new = shelf.label.replace(label(layout)) != label(layout);
+            shelf.vacancies.set(if is_new { 1 } else { shelf.vacancies.get().saturating_add(1) });
+        }
+    }
+
+    fn clear(&self) {
+        for shelf in &self.shelves {
+            shelf.vacancies.set(0);
+            let label = shelf.label.get() as usize;
+            while let Some(block) = shelf.pop() {
+                // SAFETY: the block left the shelf, whose label spells the layout that it was allocated with.
+                unsafe { dealloc(block.as_ptr(), Layout::from_size_align_unchecked(label >> 8, 1 << (label & 0xff))) }
+            }
+        }
+        self.held_bytes.set(0);
+    }
+}
+
+/// A block of exactly this layout, if the thread has one.
+#[inline]
+pub(super) fn take(layout: Layout) -> Option<NonNull<u8>> {
+    if !is_kept(layout) {
+        return None;
+    }
+    SPARES.with(|spares| {
+        let shelf = spares.shelf(layout);
+        let block = if shelf.label.get() == label(layout) { shelf.pop() } else { None };
+        if block.is_some() {
+            shelf.vacancies.set(shelf.vacancies.get().wrapping_add(1));
+            spares.held_bytes.set(spares.held_bytes.get() - (layout.size() + BLOCK_OVERHEAD));
+        } else {
+            spares.note_miss(layout);
+        }
+        block
+    })
+}
+
+/// Keeps a block if it is wanted, and says whether it did.
+///
+/// # Safety
+/// The block came from the global allocator with this layout. If it is kept, the caller no longer uses it.
+#[inline]
+pub(super) unsafe fn give(block: *mut u8, layout: Layout) -> bool {
+    is_kept(layout)
+        && SPARES.with(|spares| {
+            let (shelf, held) = (spares.shelf(layout), spares.held_bytes.get() + layout.size() + BLOCK_OVERHEAD);
+            let is_wanted = shelf.label.get() == label(layout) && shelf.vacancies.get() != 0 && held <= BUDGET_BYTES;
+            if is_wanted {
+                // SAFETY: the block is ours, and no smaller than an address.
+                unsafe { block.cast::<*mut u8>().write_unaligned(shelf.first.replace(block)) };
+                shelf.vacancies.set(shelf.vacancies.get() - 1);
+                spares.held_bytes.set(held);
+            }
+            is_wanted
+        })
+}
