@@ -67,7 +67,7 @@ pub(crate) fn load(crates: &[Crate], files: &dyn Files) -> Result<(Sources, Vec<
     }
     while loader.lower_stale()? || loader.mark_stale() {}
     loader.add_doc_tests();
-    loader.lower_stale()?;
+    while loader.lower_stale()? {}
     Ok(loader.link())
 }
 
