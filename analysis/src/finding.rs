@@ -97,6 +97,8 @@ pub struct Import {
     pub module: Span,
     /// The path to import, such as `alloctune::Sc`.
     pub path: String,
+    /// The predicate under which it is needed, if not always.
+    pub cfg: Option<String>,
 }
 
 /// An import that must go once the applied edits have replaced all of its references.
@@ -104,8 +106,10 @@ pub struct Import {
 pub struct Orphan {
     /// The leaf of the `use` tree.
     pub leaf: Span,
-    /// Every name that resolves through it.
+    /// Every name that resolves through it wherever it is compiled.
     pub references: Vec<Span>,
+    /// The other names that resolve through it, each with the import that it needs once the leaf is gone.
+    pub gated: Vec<(Span, Import)>,
 }
 
 /// A dependency that a package needs for a fix.
@@ -119,6 +123,8 @@ pub struct Requirement {
     pub dev_only: bool,
     /// Whether the crate that names it is `no_std` in some configuration.
     pub no_std: bool,
+    /// Whether serde's derives see the library's types.
+    pub serde: bool,
 }
 
 /// A crate that rewritten code may use.

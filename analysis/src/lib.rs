@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 pub use finding::{Blocker, Candidate, Condition, Edit, Finding, Import, Library, Orphan, Requirement};
-pub use rules::{Activation, Remedy, Rule};
+pub use rules::{Activation, Remedy, Rule, Turn};
 pub use source::{FileId, SourceFile, Sources, Span};
 pub use workspace::{
     Dependency, Edition, Files, Options, Package, PackageId, RustVersion, Target, TargetKind, Workspace,

@@ -99,3 +99,10 @@ pub struct Options {
     /// Whether nothing outside the workspace uses its crates, so that public types may change.
     pub closed_world: bool,
 }
+
+impl RustVersion {
+    /// The oldest that builds the whole runtime.
+    pub const OF_RUNTIME: RustVersion = RustVersion { minor: 65 };
+    /// The oldest that builds the runtime's `Vec` and `String` alone.
+    pub const OF_BUFFERS: RustVersion = RustVersion { minor: 56 };
+}

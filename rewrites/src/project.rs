@@ -126,7 +126,12 @@ impl<'a> Draft<'a> {
                     sections.insert(usual);
                 }
                 for section in sections {
-                    let need = Need { package: requirement.package, section, std: !requirement.no_std };
+                    let need = Need {
+                        package: requirement.package,
+                        section,
+                        std: !requirement.no_std,
+                        serde: requirement.serde,
+                    };
                     needs.push(Owned { item: (need, requirement.library), owners: vec![index] });
                 }
             }
@@ -166,7 +171,11 @@ impl<'a> Draft<'a> {
         for &package in users {
             for target in &self.project.workspace.packages[package.0].targets {
                 let section = if target.kind == TargetKind::BuildScript { Section::Build } else { Section::Normal };
-                self.manifests.require(Need { package, section, std: true }, Crate::scratch(name), &[])?;
+                self.manifests.require(
+                    Need { package, section, std: true, serde: false },
+                    Crate::scratch(name),
+                    &[],
+                )?;
                 self.declare(target, name, false, Vec::new());
             }
         }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use alloctune_analysis::Rule;
+use alloctune_analysis::{Rule, Turn};
 use alloctune_rewrites::Claims;
 
 use crate::configurations::Configurations;
@@ -30,6 +30,8 @@ impl Round<'_> {
     /// Takes the open fixes of each finding, settles at least one, and returns those to apply.
     pub(crate) fn run(mut self, mut findings: Vec<Vec<Fix>>) -> Result<Vec<Fix>, Error> {
         self.drop_cold(&mut findings)?;
+        let turns: Vec<Turn> = findings.iter().map(|fixes| fixes[0].finding().rule.turn()).collect();
+        findings.retain(|fixes| fixes[0].finding().rule.turn().has_come(&turns));
         let edited = findings.iter().flatten().flat_map(Fix::packages).collect();
         self.configurations.cover(self.lab, &self.stage.draft.unedited(), edited)?;
 

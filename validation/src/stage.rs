@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use alloctune_analysis::{Analysis, Candidate, Edit, FileId, Finding, Library, PackageId, Workspace};
+use alloctune_analysis::{Analysis, Candidate, Edit, FileId, Finding, Library, PackageId, Turn, Workspace};
 use alloctune_rewrites::{self as rewrites, Rendering};
 
 use crate::draft::hash_of;
@@ -89,7 +89,6 @@ impl Fix {
         Rc::ptr_eq(&self.stage, &other.stage) && self.finding == other.finding
     }
 
-    /// The packages whose code or manifest it changes.
     /// The crate from the registry that it needs.
     pub(crate) fn library(&self) -> Option<Library> {
         self.candidate().requirements.iter().map(|it| it.library).find(|&library| library != Library::Runtime)
@@ -100,6 +99,11 @@ impl Fix {
         self.finding().is_speculative || self.library().is_some()
     }
 
+    pub(crate) fn comes_late(&self) -> bool {
+        self.finding().rule.turn() == Turn::Late
+    }
+
+    /// The packages whose code or manifest it changes.
     pub(crate) fn packages(&self) -> impl Iterator<Item = PackageId> {
         let Candidate { conditions, requirements, .. } = self.candidate();
         let others = conditions.iter().map(|it| it.package).chain(requirements.iter().map(|it| it.package));

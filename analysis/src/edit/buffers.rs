@@ -138,7 +138,7 @@ impl Draft<'_> {
                 let line = format!("\n{}    use {path};", model.sources.indent(block));
                 self.replace(crate::Span { start: open, end: open, ..block }, line);
             }
-            None => self.candidate.imports.push(Import { module: outer, path }),
+            None => self.candidate.imports.push(Import { module: outer, path, cfg: None }),
         }
     }
 }

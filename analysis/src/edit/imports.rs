@@ -2,7 +2,7 @@
 
 use super::Draft;
 use crate::model::Namespace;
-use crate::tree::{Location, Origin, ScopeId, UnitId, Visibility};
+use crate::tree::{Location, Origin, Root, ScopeId, UnitId, Use, Visibility};
 use crate::{Edit, Edition, Import, Orphan, Span};
 
 impl Draft<'_> {
@@ -17,7 +17,7 @@ impl Draft<'_> {
         match model.binding(scope, name, Namespace::Type) {
             Some(binding) if at.origin != Origin::Definition && binding.import.is_some_and(is_ours) => {
                 // Another fix may replace all that names it so far. No edit replaces this reference.
-                let kept = binding.import.map(|leaf| Orphan { leaf, references: vec![leaf] });
+                let kept = binding.import.map(|leaf| Orphan { leaf, references: vec![leaf], gated: Vec::new() });
                 self.candidate.orphans.extend(kept.filter(|kept| !self.candidate.orphans.contains(kept)));
                 return name.to_owned();
             }
@@ -32,7 +32,7 @@ impl Draft<'_> {
         if is_gated || is_in_use || is_2015 || at.origin != Origin::Source || !span.contains(at.span) {
             return path;
         }
-        let import = Import { module: span, path };
+        let import = Import { module: span, path, cfg: None };
         if !self.candidate.imports.contains(&import) {
             self.candidate.imports.push(import);
         }
@@ -72,53 +72,96 @@ impl Draft<'_> {
 
     /// Notes that the name of a std macro at `span` is replaced, so that a `no_std` crate's import of it may go.
     pub fn release_macro(&mut self, scope: ScopeId, span: Span) {
+        let name = self.facts.model.sources.text(span);
+        self.release_words(scope, span, name, &[(name, "!")]);
+    }
+
+    /// Notes that a call of `to_string` or `to_owned` is replaced, so that a `no_std` crate's import of its trait may go.
+    pub fn release_copying(&mut self, scope: ScopeId, call: Span) {
+        self.release_words(scope, call, "ToString", &[("to_string", "")]);
+        self.release_words(scope, call, "ToOwned", &[("to_owned", ""), ("clone_into", "")]);
+    }
+
+    /// Lets go of the module's import of `name`, which each of these words needs where its suffix follows it.
+    fn release_words(&mut self, scope: ScopeId, at: Span, name: &str, words: &[(&str, &str)]) {
         let model = self.facts.model;
-        let (name, module) = (model.sources.text(span), &model[model.module_of(scope)]);
+        let module = &model[model.module_of(scope)];
         let import =
             module.uses.iter().find(|it| it.name.as_deref() == Some(name) && it.visibility == Visibility::Private);
-        let Some(leaf) = import.map(|it| it.leaf).filter(|_| module.span.contains(span)) else { return };
-        let call = format!("{name}!");
-        // A module in another file may get the macro through a glob.
+        let is_new = |leaf: &Span| self.candidate.orphans.iter().all(|orphan| orphan.leaf != *leaf);
+        let Some(leaf) = import.map(|it| it.leaf).filter(|leaf| module.span.contains(at) && is_new(leaf)) else {
+            return;
+        };
+        // A module in another file may get the name through a glob.
         let may_inherit = |unit: UnitId| {
+            let text = &model.sources[model[unit].file].text;
             model[unit.root()].parent == Some(model.module_of(scope))
                 && model[unit.root()].uses.iter().any(|it| it.name.is_none())
-                && model.sources[model[unit].file].text.contains(&call)
+                && words.iter().any(|(word, suffix)| text.contains(&format!("{word}{suffix}")))
         };
-        if model.unit_ids().any(may_inherit) {
+        if model.unit_ids().filter(|&unit| model[unit].krate == model[scope.unit].krate).any(may_inherit) {
             return;
         }
-        let starts = model.sources.text(module.span).match_indices(&call).map(|(at, _)| module.span.start + at as u32);
-        let calls = starts.map(|start| Span { start, end: start + name.len() as u32, ..span });
-        let calls = calls.filter(|&call| !model.sources.line_before(call).trim_start().starts_with("//"));
-        // `vec` is a module too.
+        let text = model.sources.text(module.span);
+        let written = words.iter().flat_map(|&(word, suffix)| {
+            let found = text.match_indices(word).filter(move |&(at, _)| {
+                text[at + word.len()..].starts_with(suffix) && !text[..at].ends_with("alloctune::")
+            });
+            found.map(move |(at, _)| module.span.start + at as u32).map(move |start| Span {
+                start,
+                end: start + word.len() as u32,
+                ..leaf
+            })
+        });
+        let written = written.filter(|&word| !model.sources.line_before(word).trim_start().starts_with("//"));
+        // `vec` is a module too, and a trait may be named in a bound.
         let is_path =
             |span: &Span| module.span.contains(*span) && module.uses.iter().all(|it| !it.leaf.contains(*span));
         let paths = model[scope.unit].references.iter().filter(|it| it.name == name).map(|it| it.span).filter(is_path);
-        let mut references: Vec<Span> = calls.chain(paths).collect();
-        references.sort_unstable();
-        references.dedup();
-        if self.candidate.orphans.iter().all(|orphan| orphan.leaf != leaf) {
-            self.candidate.orphans.push(Orphan { leaf, references });
-        }
+        self.orphan(scope, leaf, written.chain(paths).collect());
     }
 
     /// Notes that the path at `span` is replaced, so that the import which it starts with may go.
     pub fn release(&mut self, scope: ScopeId, span: Span) {
-        let model = self.facts.model;
-        let name = model.sources.text(span).split("::").next().unwrap_or_default().trim();
-        let import_at = |scope: ScopeId| model.binding(scope, name, Namespace::Type).and_then(|binding| binding.import);
-        let is_private = |leaf: &Span| {
-            model
-                .outwards(scope)
-                .flat_map(|outer| &model[outer].uses)
-                .any(|it| it.leaf == *leaf && it.visibility == Visibility::Private && !it.is_extern_crate)
-        };
-        // An unused import in a doc test draws no warning.
-        let is_code = model.crate_of(scope.unit).documents.is_none();
-        let Some(leaf) = import_at(scope).filter(|leaf| is_code && is_private(leaf)) else { return };
-        if self.candidate.orphans.iter().any(|orphan| orphan.leaf == leaf) {
-            return;
+        let name = self.facts.model.sources.text(span).split("::").next().unwrap_or_default().trim();
+        let is_new = |leaf: &Span| self.candidate.orphans.iter().all(|orphan| orphan.leaf != *leaf);
+        if let Some(leaf) = self.own_import(scope, name).filter(is_new) {
+            self.orphan(scope, leaf, self.references_through(scope, name, leaf));
         }
+    }
+
+    /// Takes the bare name at `span` from `krate` instead, if its import serves none but `names`. Says whether it did.
+    pub fn reimport(&mut self, krate: &str, scope: ScopeId, span: Span, names: &[Span]) -> bool {
+        let model = self.facts.model;
+        let (name, module) = (model.sources.text(span), &model[model.module_of(scope)]);
+        let is_ungated = |leaf: Span| model.conditions(scope.unit, leaf).eq(model.conditions(scope.unit, module.span));
+        let is_here = |leaf: &Span| module.uses.iter().any(|it| it.leaf == *leaf) && is_ungated(*leaf);
+        let Some(leaf) = self.own_import(scope, name).filter(is_here) else { return false };
+        // Code that a macro quotes counts as a reference too, beside the names in it.
+        let is_ours = |reference: &Span| names.iter().any(|name| reference.contains(*name));
+        if !self.references_through(scope, name, leaf).iter().all(is_ours) {
+            return false;
+        }
+        let import = Import { module: module.span, path: format!("{krate}::{name}"), cfg: None };
+        if !self.candidate.imports.contains(&import) {
+            self.candidate.imports.push(import);
+            self.candidate.orphans.push(Orphan { leaf, references: Vec::new(), gated: Vec::new() });
+        }
+        true
+    }
+
+    /// The private import that binds a type's name. An unused one in a doc test draws no warning, and is left alone.
+    fn own_import(&self, scope: ScopeId, name: &str) -> Option<Span> {
+        let model = self.facts.model;
+        let leaf = model.binding(scope, name, Namespace::Type)?.import?;
+        let mut uses = model.outwards(scope).flat_map(|outer| &model[outer].uses);
+        let is_private = uses.any(|it| it.leaf == leaf && it.visibility == Visibility::Private && !it.is_extern_crate);
+        (is_private && model.crate_of(scope.unit).documents.is_none()).then_some(leaf)
+    }
+
+    fn references_through(&self, scope: ScopeId, name: &str, leaf: Span) -> Vec<Span> {
+        let model = self.facts.model;
+        let import_at = |scope: ScopeId| model.binding(scope, name, Namespace::Type).and_then(|binding| binding.import);
         let mut references: Vec<Span> = Vec::new();
         for unit in model.units.iter().filter(|unit| unit.krate == model[scope.unit].krate) {
             let named = unit
@@ -133,8 +176,33 @@ impl Draft<'_> {
                     .filter(|span| span.file == leaf.file && model.sources.text(**span).contains(name)),
             );
         }
+        references
+    }
+
+    /// A name that is left only under a `cfg`, such as in tests, needs the import only there.
+    fn orphan(&mut self, scope: ScopeId, leaf: Span, mut references: Vec<Span>) {
+        let model = self.facts.model;
         references.sort_unstable();
         references.dedup();
-        self.candidate.orphans.push(Orphan { leaf, references });
+        let mut gated = Vec::new();
+        let holder = model.outwards(scope).find(|&outer| model[outer].uses.iter().any(|it| it.leaf == leaf));
+        let module = &model[model.module_of(holder.unwrap_or(scope))];
+        let is_plain = |it: &&Use| {
+            matches!(it.path.root, Root::Relative) && it.path.segments.last().map(|last| &last.name) == it.name.as_ref()
+        };
+        if let Some(import) = module.uses.iter().find(|it| it.leaf == leaf).filter(is_plain) {
+            let conditions = |span: Span| model.conditions(scope.unit, span).collect::<Vec<&str>>();
+            let (own, given) = (conditions(leaf), conditions(module.span));
+            let path = import.path.segments.iter().map(|it| &*it.name).collect::<Vec<&str>>().join("::");
+            let is_gated = |it: &mut Span| module.span.contains(*it) && conditions(*it).len() > own.len();
+            gated.extend(references.extract_if(.., is_gated).map(|reference| {
+                let mut needed = conditions(reference);
+                needed.retain(|it| !given.contains(it));
+                needed.dedup();
+                let cfg = if let [only] = needed[..] { only.to_owned() } else { format!("all({})", needed.join(", ")) };
+                (reference, Import { module: module.span, path: path.clone(), cfg: Some(cfg) })
+            }));
+        }
+        self.candidate.orphans.push(Orphan { leaf, references, gated });
     }
 }

@@ -20,14 +20,16 @@ pub(crate) type Step<T = ()> = Result<T, Blocker>;
 pub(crate) struct Draft<'a> {
     facts: &'a Facts<'a>,
     candidate: Candidate,
-    libraries: Vec<Library>,
+    /// Each with the oldest Rust that builds what the fix takes from it.
+    libraries: Vec<(Library, RustVersion)>,
+    needs_serde: bool,
     edits_exported_macros: bool,
 }
 
 impl Library {
     fn rust_version(self) -> RustVersion {
         let minor = match self {
-            Library::Runtime => 65,
+            Library::Runtime => RustVersion::OF_RUNTIME.minor,
             // It states none, but `cc` builds it.
             Library::Mimalloc => 65,
             Library::CompactStr => 60,
@@ -84,6 +86,7 @@ impl<'a> Draft<'a> {
             facts,
             candidate: Candidate { summary: summary.into(), ..Candidate::default() },
             libraries: Vec::new(),
+            needs_serde: false,
             edits_exported_macros: false,
         }
     }
@@ -194,7 +197,18 @@ impl<'a> Draft<'a> {
     }
 
     pub fn need(&mut self, library: Library) {
-        self.libraries.push(library);
+        self.need_since(library, library.rust_version());
+    }
+
+    pub fn need_since(&mut self, library: Library, oldest: RustVersion) {
+        self.libraries.push((library, oldest));
+    }
+
+    /// Has the runtime implement serde's traits.
+    pub fn need_serde(&mut self) {
+        // A feature may have to name serde with `dep:`.
+        self.need_since(Library::Runtime, RustVersion { minor: 60 });
+        self.needs_serde = true;
     }
 
     /// Has the compiler check a value, by passing it through a function of the witness crate.
@@ -245,9 +259,9 @@ impl<'a> Draft<'a> {
                 }
                 let cfg = format!("all({})", model.conditions(unit, span).collect::<Vec<&str>>().join(","));
                 self.candidate.conditions.push(Condition { package: krate.package, target: krate.target, cfg });
-                for &library in &self.libraries {
-                    if package.rust_version.is_some_and(|oldest| oldest < library.rust_version()) {
-                        let minor = library.rust_version().minor;
+                for &(library, needed) in &self.libraries {
+                    if package.rust_version.is_some_and(|oldest| oldest < needed) {
+                        let minor = needed.minor;
                         return Err(Blocker::new(
                             format!("the fix needs Rust 1.{minor}, which is past the package's `rust-version`,"),
                             span,
@@ -258,7 +272,8 @@ impl<'a> Draft<'a> {
                     }
                     let dev_only = matches!(krate.kind, TargetKind::Test | TargetKind::Bench | TargetKind::Example);
                     let no_std = model[model[unit].krate.root().unit].no_std;
-                    self.candidate.requirements.push(Requirement { package: krate.package, library, dev_only, no_std });
+                    let (package, serde) = (krate.package, self.needs_serde);
+                    self.candidate.requirements.push(Requirement { package, library, dev_only, no_std, serde });
                 }
             }
         }

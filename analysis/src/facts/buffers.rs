@@ -97,7 +97,7 @@ impl Facts<'_> {
             seen.head == Head::Unknown
                 || is_recollected
                 || self.families.is_member(seen, family.id)
-                || ((is_converted || family.fixed.is_some()) && element(seen).could_be(&element(buffer)))
+                || ((is_converted || family.is_fixed()) && element(seen).could_be(&element(buffer)))
         };
         linked.find(|(_, seen, _)| may_see(seen)).map(|&(.., span)| span)
     }

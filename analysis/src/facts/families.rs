@@ -10,7 +10,7 @@ use super::exports::Exports;
 use super::sightings::Sightings;
 use super::unresolved::Touch;
 use crate::tree::{ItemId, ItemKind};
-use crate::types::{Fixity, Head, Mention, Role, Sight, Slot, SlotUse, Ty, UseKind};
+use crate::types::{Fixity, Handover, Head, Mention, Role, Seam, Sight, Slot, SlotUse, Ty, UseKind};
 use crate::{Blocker, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -18,7 +18,7 @@ pub(crate) struct FamilyId(u32);
 
 pub(crate) struct Family<'a> {
     pub id: FamilyId,
-    /// The name of its type in std.
+    /// The name of its type in std. An `Rc` stands for its `Weak` too.
     pub name: &'a str,
     /// Each with the item that it is in.
     pub mentions: Vec<(ItemId, &'a Mention)>,
@@ -27,8 +27,8 @@ pub(crate) struct Family<'a> {
     pub fields: Vec<(ItemId, usize)>,
     /// Whether the exported API spells it.
     pub is_exported: bool,
-    /// The first reason why its type cannot change at all.
-    pub fixed: Option<(Fixity, Span)>,
+    /// Each reason why its type may not be able to change, with the first place that gives it.
+    fixities: Vec<(Fixity, Span)>,
 }
 
 impl<'a> Family<'a> {
@@ -47,13 +47,28 @@ impl<'a> Family<'a> {
     }
 
     fn fix(&mut self, reason: Fixity, span: Span) {
-        if self.fixed.is_none_or(|(known, _)| reason.may_be_needed() && !known.may_be_needed()) {
-            self.fixed = Some((reason, span));
+        if !self.has(reason) {
+            self.fixities.push((reason, span));
         }
     }
 
-    pub fn blocker(&self) -> Result<(), Blocker> {
-        self.fixed.map_or(Ok(()), |(reason, span)| Err(Blocker::new(reason.reason(), span)))
+    pub fn has(&self, reason: Fixity) -> bool {
+        self.fixities.iter().any(|(it, _)| *it == reason)
+    }
+
+    pub fn is_fixed(&self) -> bool {
+        !self.fixities.is_empty()
+    }
+
+    /// Whether other code may well need exactly this type.
+    pub fn may_be_needed(&self) -> bool {
+        self.fixities.iter().any(|(it, _)| it.may_be_needed())
+    }
+
+    /// The first reason why its type cannot change to one that `copes` with some reasons.
+    pub fn blocker(&self, copes: &[Fixity]) -> Result<(), Blocker> {
+        let first = self.fixities.iter().find(|(it, _)| !copes.contains(it));
+        first.map_or(Ok(()), |&(reason, span)| Err(Blocker::new(reason.reason(), span)))
     }
 }
 
@@ -86,20 +101,26 @@ fn sibling_boxes(inferred: &Inferred) -> Vec<(Slot, Slot)> {
 }
 
 impl<'a> Families<'a> {
-    /// Unless it `joins_handovers`, a family ends wherever a conversion could be written.
-    pub(super) fn new(inferred: &'a Inferred<'a>, joins_handovers: bool) -> Families<'a> {
+    /// A family ends at each handover up to the seam `cut`, if a conversion can be written there.
+    pub(super) fn new(inferred: &'a Inferred<'a>, cut: Option<Seam>) -> Families<'a> {
         let mut numbers: FxHashMap<Slot, u32> = FxHashMap::default();
         let mut names: Vec<&str> = Vec::new();
         for (_, notes) in inferred.notes() {
-            for ty in notes.mentions.iter().map(|it| &it.ty).chain(notes.uses.iter().map(|it| &it.ty)) {
-                numbers.entry(ty.slot).or_insert_with(|| {
-                    names.push(inferred.types.std_name(ty).unwrap_or_default());
+            let types = notes.mentions.iter().map(|it| &it.ty).chain(notes.uses.iter().map(|it| &it.ty));
+            let handed = notes.handovers.iter().flat_map(|it| [(it.from, it.head), (it.to, it.head)]);
+            for (slot, head) in types.map(|ty| (ty.slot, ty.head)).chain(handed) {
+                numbers.entry(slot).or_insert_with(|| {
+                    let name = inferred.types.std_name(&head.into()).unwrap_or_default();
+                    names.push(if name == "Weak" { "Rc" } else { name });
                     names.len() as u32 - 1
                 });
             }
         }
         let mut sets: UnionFind<u32> = UnionFind::new(names.len());
-        let handovers = inferred.notes().flat_map(|(_, notes)| &notes.handovers).filter(|_| joins_handovers);
+        let handovers = inferred.notes().flat_map(|(owner, notes)| {
+            let is_cut = move |it: &Handover| Some(it.seam) <= cut && inferred.types.model.can_convert(owner, it.expr);
+            notes.handovers.iter().filter(move |it| !is_cut(it))
+        });
         let same = inferred.notes().flat_map(|(_, notes)| &notes.same).map(|(a, b)| (a, b));
         let siblings = sibling_boxes(inferred);
         for (a, b) in same.chain(handovers.map(|it| (&it.from, &it.to))).chain(siblings.iter().map(|(a, b)| (a, b))) {
@@ -112,7 +133,7 @@ impl<'a> Families<'a> {
                 *by_root.entry(root).or_insert_with(|| {
                     let id = FamilyId(all.len() as u32);
                     let (mentions, uses, fields) = Default::default();
-                    all.push(Family { id, name, mentions, uses, fields, is_exported: false, fixed: None });
+                    all.push(Family { id, name, mentions, uses, fields, is_exported: false, fixities: Vec::new() });
                     id
                 })
             })
@@ -161,6 +182,11 @@ impl<'a> Families<'a> {
         sightings: &Sightings,
     ) {
         exports.slots.iter().for_each(|&slot| self.change(slot, |family| family.is_exported = true));
+        for (alias, ty) in inferred.items().map(|item| (item, &inferred.types.signatures[item].output)) {
+            if inferred.types.model.has_twin(alias) {
+                self.change(ty.slot, |family| family.fix(Fixity::Conditional, inferred.types.model[alias].name_span));
+            }
+        }
         for touch in touched {
             let reason = match touch.role {
                 Role::Word => Fixity::Macro,

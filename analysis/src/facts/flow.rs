@@ -101,7 +101,7 @@ impl Code<'_> {
             matches!(self.body[it], Expr::Call { .. } | Expr::Method(_)) && self.demand(it) != Demand::Move
         };
         let temporaries =
-            self.body.subtree(self.value_of(scope)).filter(|&it| is_lent_temporary(it)).map(|it| &self.typed[it]);
+            self.body.subtree(self.body.value_of(scope)).filter(|&it| is_lent_temporary(it)).map(|it| &self.typed[it]);
         is_last
             && self
                 .locals()
@@ -131,10 +131,13 @@ impl Code<'_> {
         self.body[local].binder.is_some_and(|binder| self.body.contains(region, binder))
     }
 
-    /// The expression itself or, for a block, the tail that gives it its value.
-    pub fn value_of(&self, expr: ExprId) -> ExprId {
-        let tail = self.body.block(expr).filter(|block| block.label.is_none()).and_then(|block| block.tail);
-        tail.map_or(expr, |tail| self.value_of(tail))
+    /// Whether it runs at compile time too.
+    pub fn is_const(&self) -> bool {
+        self.facts.model[self.owner].function().is_none_or(|function| function.is_const)
+    }
+
+    pub fn is_iterator(&self, expr: ExprId) -> bool {
+        self.facts.types.std_name(&self.typed[expr]) == Some("Iter") || self.facts.derives(&self.typed[expr], "Adapter")
     }
 
     /// The statements and the tail of a block.

@@ -40,7 +40,7 @@ pub(crate) use self::values::Stable;
 use crate::infer::{Typed, infer};
 use crate::model::Model;
 use crate::tree::{CrateId, ItemId, Name};
-use crate::types::{Notes, NotesPerItem, PerItem, Types};
+use crate::types::{Notes, NotesPerItem, PerItem, Seam, Types};
 use crate::{Options, Span, TargetKind, Workspace};
 
 /// The output of inference, which the facts borrow from.
@@ -88,8 +88,6 @@ pub(crate) struct Facts<'a> {
     pub exports: Exports,
     pub calls: CallGraph,
     pub families: Families<'a>,
-    /// The parts of the families that only a conversion separates. Only speculative rules need them.
-    pub pieces: Option<Families<'a>>,
     clones: OnceLock<clones::Clones>,
     crossings: OnceLock<threads::Crossings>,
     instances: Instances,
@@ -111,7 +109,7 @@ impl<'a> Facts<'a> {
     pub fn new(workspace: &'a Workspace, options: &'a Options, inferred: &'a Inferred<'a>) -> Facts<'a> {
         let (types, model) = (&inferred.types, inferred.types.model);
         let (families, (exports, instances, sightings, calls, touched)) = rayon::join(
-            || Families::new(inferred, true),
+            || Families::new(inferred, None),
             || {
                 let touched = unresolved::touched(inferred);
                 let exports = Exports::new(inferred, &touched, options.closed_world);
@@ -130,7 +128,6 @@ impl<'a> Facts<'a> {
             exports,
             calls,
             families,
-            pieces: options.rules.iter().any(|rule| rule.is_speculative()).then(|| Families::new(inferred, false)),
             clones: OnceLock::new(),
             crossings: OnceLock::new(),
             instances,
@@ -145,10 +142,15 @@ impl<'a> Facts<'a> {
             impure: OnceLock::new(),
             unseen_words: OnceLock::new(),
         };
-        for families in [&mut facts.families].into_iter().chain(&mut facts.pieces) {
-            families.restrict(inferred, &facts.exports, &facts.touched, &facts.sightings);
-        }
+        facts.families.restrict(inferred, &facts.exports, &facts.touched, &facts.sightings);
         facts
+    }
+
+    /// The families, cut apart at each handover up to this seam.
+    pub fn pieces(&self, cut: Seam) -> Families<'a> {
+        let mut pieces = Families::new(self.inferred, Some(cut));
+        pieces.restrict(self.inferred, &self.exports, &self.touched, &self.sightings);
+        pieces
     }
 
     /// Whether the code at `span` in `item` exists only for the unit tests of a target that is not itself a test.

@@ -179,6 +179,12 @@ impl Inference<'_> {
 
     pub(super) fn method_call(&mut self, expr: ExprId, call: &MethodCall, hint: &Ty) -> Ty {
         let receiver = self.expr(call.receiver, &Ty::UNKNOWN);
+        if call.types.is_empty()
+            && self.types.trait_members(&call.name).is_empty()
+            && let Some(output) = self.serde_method(&receiver, &call.name, call.args.len())
+        {
+            return self.arguments(&[], &output, &call.args, hint);
+        }
         let (inputs, output) = self.use_method(expr, &receiver, &call.name, &call.types, call.args.len(), call.scope);
         self.arguments(&inputs, &output, &call.args, hint)
     }
@@ -202,7 +208,13 @@ impl Inference<'_> {
         };
         self.set_link(expr, Link::Method { callee: found.callee, derefs: found.derefs, pass: found.pass });
         let mut used = self.use_item(found.callee, None, explicit);
-        self.unify(&used.inputs.remove(0), &found.receiver);
+        // These may turn out to need std's own buffer.
+        let is_choosy = !found.callee.is_std() || matches!(name.as_str(), "into" | "try_into" | "extend");
+        let receiver = match self.body.method(expr).filter(|_| is_choosy) {
+            Some(call) => self.part_receiver(call.receiver, &found.receiver, found.pass),
+            None => found.receiver,
+        };
+        self.unify(&used.inputs.remove(0), &receiver);
         self.solve(false);
         (used.inputs, used.output)
     }

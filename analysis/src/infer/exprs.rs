@@ -5,7 +5,7 @@ use std::mem;
 use super::{Breakable, Inference, Link, Site};
 use crate::model::Namespace;
 use crate::tree::{Block, Declaration, Expr, ExprId, Format, Literal, LoopHead, Name, Record};
-use crate::types::{Fixity, Handover, Head, Prim, Role, Sight, Ty, UseKind, constant};
+use crate::types::{Fixity, Head, Prim, Role, Sight, Ty, UseKind, constant};
 
 fn literal_type(literal: Literal) -> Ty {
     match literal {
@@ -21,7 +21,7 @@ fn literal_type(literal: Literal) -> Ty {
 }
 
 impl Inference<'_> {
-    fn at<T>(&mut self, expr: ExprId, act: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn at<T>(&mut self, expr: ExprId, act: impl FnOnce(&mut Self) -> T) -> T {
         let outer = mem::replace(&mut self.site, Site { expr: Some(expr), span: self.body.span(expr) });
         let result = act(self);
         self.site = outer;
@@ -42,16 +42,6 @@ impl Inference<'_> {
     pub(super) fn coerced(&mut self, expr: ExprId, to: &Ty) {
         let ty = self.expr(expr, to);
         self.hand_over(expr, &ty, to);
-    }
-
-    /// Coerces the value of an expression, and notes if a `Vec` or a `String` could be converted there.
-    fn hand_over(&mut self, expr: ExprId, from: &Ty, to: &Ty) {
-        let (from, mut to) = (self.shallow(from).clone(), self.shallow(to).clone());
-        if from.slot != to.slot && from.head == to.head && matches!(self.types.std_name(&to), Some("Vec" | "String")) {
-            self.notes.handovers.push(Handover { from: from.slot, to: to.slot, expr });
-            to.slot = from.slot;
-        }
-        self.at(expr, |this| this.coerce(&from, &to));
     }
 
     /// The type that several branches must be coerced to, if the context settles it.

@@ -32,7 +32,9 @@ impl Inference<'_> {
             ItemKind::Struct(_) | ItemKind::Variant(_) => self.derives(),
             ItemKind::Impl { .. } => {
                 let header = signature.implements.iter().flat_map(|bound| &bound.args);
-                self.fix_declared(&header.collect::<Vec<&Ty>>(), Fixity::Implemented);
+                let of = signature.implements.as_ref().and_then(|bound| bound.of);
+                let reason = if self.is_conversion(of) { Fixity::Converted } else { Fixity::Implemented };
+                self.fix_declared(&header.collect::<Vec<&Ty>>(), reason);
             }
             ItemKind::Fn(function) => {
                 if function.has_self
@@ -59,6 +61,10 @@ impl Inference<'_> {
         declared.iter().for_each(|ty| self.notes.fix_all(ty, reason, self.site.span));
     }
 
+    pub(super) fn is_conversion(&self, of: Option<ItemId>) -> bool {
+        matches!(of.and_then(|of| self.model.std_name(of)), Some("From" | "TryFrom"))
+    }
+
     fn derives(&mut self) {
         let adt = self.model[self.owner].parent.unwrap_or(self.owner);
         let fields = self.model[self.owner].fields().iter().zip(&self.types.signatures[self.owner].inputs);
@@ -70,6 +76,9 @@ impl Inference<'_> {
                     name @ ("PartialEq" | "PartialOrd") => self.require_std(name, [ty.clone(), ty.clone()]),
                     name if STRUCTURAL.contains(&name) && name != "Display" => self.require_std(name, [ty.clone()]),
                     "Copy" => {}
+                    "Serialize" | "Deserialize" if self.has_serde() && !field.has_unknown_attribute => {
+                        self.fix_declared(&[ty], Fixity::Serde)
+                    }
                     _ => self.fix_declared(&[ty], Fixity::Derive),
                 }
             }
@@ -82,8 +91,10 @@ impl Inference<'_> {
         let Some(header) = item.parent.and_then(|parent| self.types.signatures[parent].implements.as_ref()) else {
             return;
         };
-        let declaration =
-            header.of.filter(|of| !of.is_std()).and_then(|of| Some((of, self.model.member(of, &item.name)?)));
+        let declaration = header
+            .of
+            .filter(|of| !of.is_std() || self.is_conversion(header.of))
+            .and_then(|of| Some((of, self.model.member(of, &item.name)?)));
         let Some((of, member)): Option<(ItemId, ItemId)> = declaration else {
             return self.fix_declared(own, Fixity::ForeignTrait);
         };

@@ -6,10 +6,12 @@
 mod autoderef;
 mod calls;
 mod exprs;
+mod handovers;
 mod items;
 mod lookup;
 mod operators;
 mod pats;
+mod serde;
 mod solve;
 mod traits;
 mod unify;

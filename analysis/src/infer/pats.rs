@@ -4,7 +4,7 @@ use super::Inference;
 use super::calls::Used;
 use crate::model::Namespace;
 use crate::tree::{Name, PatId, PatKind, Path};
-use crate::types::{Head, Role, Ty};
+use crate::types::{Head, Prim, Role, Ty};
 
 impl Inference<'_> {
     pub(super) fn pat(&mut self, pat: PatId, ty: &Ty) {
@@ -30,19 +30,32 @@ impl Inference<'_> {
             self.solve_if_open(&ty);
             while self.shallow(&ty).is_ref() {
                 let reference = self.shallow(&ty).clone();
-                behind = Some(if behind == Some(Head::Ref) { Head::Ref } else { reference.head });
+                behind = behind.filter(|&outer| outer != Head::RefMut).or(Some(reference.head));
                 ty = reference.arg(0).clone();
                 self.solve_if_open(&ty);
             }
         }
-        let is_unknown = self.shallow(&ty).head == Head::Unknown;
+        // A value of unknown type may be a reference, so its parts are bound in an unknown way.
+        if self.shallow(&ty).head == Head::Unknown && matches!(kind, PatKind::TupleStruct(..) | PatKind::Record(..)) {
+            behind = Some(Head::Unknown);
+        }
+        let is_open_referent = behind.is_some() && matches!(self.shallow(&ty).head, Head::Var(_));
         match kind {
+            PatKind::Literal
+                if is_open_referent && self.model.sources.text(self.body[pat].at.span).starts_with('"') =>
+            {
+                self.unify(&ty, &Prim::Str.into());
+            }
             PatKind::Wild | PatKind::Rest | PatKind::Literal => {}
             PatKind::Opaque => self.escape(&ty),
             PatKind::Bind { local, by_ref, mutable, inner } => {
                 inner.inspect(|&inner| self.pat_behind(inner, &ty, behind));
                 let bound = match behind {
                     _ if *by_ref => Ty::reference(ty, *mutable),
+                    Some(Head::Unknown) => {
+                        self.escape(&ty);
+                        Ty::UNKNOWN
+                    }
                     Some(reference) if !mutable => Ty::new(reference, [ty]),
                     _ => ty,
                 };
@@ -72,13 +85,13 @@ impl Inference<'_> {
                     self.pat_behind(part, if is_rest { &sequence } else { sequence.arg(0) }, behind);
                 }
             }
-            PatKind::Path(path) => drop(self.constructor(path, Namespace::Value, &ty, is_unknown)),
+            PatKind::Path(path) => drop(self.constructor(path, Namespace::Value, &ty)),
             PatKind::TupleStruct(path, parts, rest) => {
-                let used = self.constructor(path, Namespace::Value, &ty, is_unknown);
+                let used = self.constructor(path, Namespace::Value, &ty);
                 self.positional(parts, *rest, used.as_ref().map_or(&[], |used| &used.inputs), behind);
             }
             PatKind::Record(path, fields) => {
-                let used = self.constructor(path, Namespace::Type, &ty, is_unknown);
+                let used = self.constructor(path, Namespace::Type, &ty);
                 for (name, part) in fields {
                     let field = self.field_of(used.as_ref(), name);
                     self.pat_behind(*part, &field, behind);
@@ -87,13 +100,9 @@ impl Inference<'_> {
         }
     }
 
-    fn constructor(&mut self, path: &Path, namespace: Namespace, ty: &Ty, is_unknown: bool) -> Option<Used> {
-        let mut used = self.use_path(path, namespace);
+    fn constructor(&mut self, path: &Path, namespace: Namespace, ty: &Ty) -> Option<Used> {
+        let used = self.use_path(path, namespace);
         self.unify(used.as_ref().map_or(&Ty::UNKNOWN, |used| used.output.peeled()), ty);
-        // A value of unknown type may be a reference, so the parts are bound in an unknown way.
-        for input in used.iter_mut().filter(|_| is_unknown).flat_map(|used| &mut used.inputs) {
-            self.escape(&std::mem::take(input));
-        }
         used
     }
 

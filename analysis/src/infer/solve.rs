@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::mem;
 
 use super::traits::{CALLABLE, MARKERS, STRUCTURAL};
-use super::{Inference, Link, Site};
+use super::{Answer, Inference, Link, Site};
 use crate::tree::{ExprId, ItemId, Name};
 use crate::types::{Bound, Head, Prim, Sight, Ty, UseKind};
 
@@ -113,6 +113,19 @@ impl Inference<'_> {
         let (inputs, outputs) = obligation.bound.args.split_at(self.input_count(&obligation.bound));
         inputs.iter().for_each(|arg| self.escape(arg));
         outputs.iter().for_each(|arg| self.unify(arg, &Ty::UNKNOWN));
+        // Any of the workspace's conversions that fits may be the one, and then takes what has just escaped.
+        let has_slot = |ty: &Ty| ty.any(&|part| part.slot.is_some());
+        if let Some(of) = obligation.bound.of.filter(|&of| self.is_conversion(Some(of)))
+            && inputs.iter().any(|arg| has_slot(&self.resolved(arg)))
+        {
+            let types = self.types;
+            for block in types.all_impls(of).filter(|block| !block.is_std()) {
+                let header = types.signatures[block].implements.iter().flat_map(|bound| &bound.args);
+                if header.clone().any(has_slot) && self.applies(block, inputs, 0).is_possible() {
+                    header.for_each(|ty| self.escape(ty));
+                }
+            }
+        }
         self.note_dynamic_call(obligation);
     }
 
@@ -197,6 +210,15 @@ impl Inference<'_> {
         let Some(first) = blocks.next() else { return Fit::None };
         if !blocks.any(|rival| is_blanket(first) || !is_blanket(rival)) {
             return Fit::One(first);
+        }
+        // An `impl` for a type that is not modelled seems to fit anything, but cannot overlap one that really does.
+        let is_known = |ty: &Ty| !ty.any(&|part| part.head == Head::Unknown);
+        if self.is_conversion(Some(of)) && inputs.iter().all(|arg| is_known(&self.resolved(arg))) {
+            let header = |block: ItemId| self.types.signatures[block].implements.iter().flat_map(|it| &it.args[..2]);
+            let mut known = self.candidates(of, inputs, 0).filter(|&(block, _)| header(block).all(is_known));
+            if let (Some((block, Answer::Yes)), None) = (known.next(), known.next()) {
+                return Fit::One(block);
+            }
         }
         obligation.ambiguous_at.set(settled);
         Fit::Several

@@ -11,6 +11,8 @@ const MAX_TYPE_PARTS: usize = 256;
 pub(super) struct Instance {
     pub args: Vec<(ItemId, Vec<Ty>)>,
     slots: Vec<(Slot, Slot)>,
+    /// The last `Rc` or `Weak` among them.
+    counted: Option<(Head, Slot)>,
     /// What to note for each slot in a signature of std.
     kind: UseKind,
 }
@@ -109,6 +111,7 @@ impl Inference<'_> {
                 a.args().iter().zip(b.args()).for_each(|(a, b)| self.unify(a, b));
             }
             _ if self.types.std_name(&a) == Some("Iter") && self.is_adapter(&b) => {
+                self.tie_adapter(&b);
                 self.require_std("Iterator", [b, a.arg(0).clone()])
             }
             _ if self.types.std_name(&b) == Some("Iter") && self.is_adapter(&a) => self.unify(&b, &a),
@@ -121,6 +124,25 @@ impl Inference<'_> {
 
     fn is_adapter(&self, ty: &Ty) -> bool {
         ty.adt().is_some_and(|adt| adt.is_std() && self.model[adt].attributes.derives.iter().any(|it| it == "Adapter"))
+    }
+
+    /// The model forgets what an iterator is made of, so a type that spells that out is tied to the call that makes it.
+    fn tie_adapter(&mut self, written: &Ty) {
+        let Some(expr) = self.site.expr.filter(|_| self.resolved(written).any(&|part| part.slot.is_some())) else {
+            return;
+        };
+        let (body, adapter) = (self.body, self.types.std_name(written).unwrap_or_default());
+        match body.method(body.value_of(expr)).filter(|call| call.name.replace('_', "").eq_ignore_ascii_case(adapter)) {
+            Some(call) => {
+                for (&part, ty) in [&call.receiver].into_iter().chain(&call.args).zip(written.args()) {
+                    self.at(part, |this| this.unify(&this.typed[part].clone(), ty));
+                }
+            }
+            None => {
+                body.subtree(expr).for_each(|part| self.escape(&self.typed[part].clone()));
+                self.escape(written);
+            }
+        }
     }
 
     /// Converts a value of type `from` to `to`, as an argument or an assignment does.
@@ -204,7 +226,7 @@ impl Inference<'_> {
             }
             args.push((owner, vars));
         }
-        Instance { args, slots: Vec::new(), kind }
+        Instance { args, slots: Vec::new(), counted: None, kind }
     }
 
     pub(super) fn instantiate(&mut self, instance: &mut Instance, ty: &Ty) -> Ty {
@@ -223,6 +245,11 @@ impl Inference<'_> {
             return ty.with_slot(slot);
         }
         let slot = self.fresh_slot();
+        // The functions that have both an `Rc` and a `Weak` turn one into the other.
+        let is_counted = matches!(self.types.std_name(&ty), Some("Rc" | "Weak"));
+        if is_counted && let Some(other) = instance.counted.replace((ty.head, slot)).filter(|it| it.0 != ty.head) {
+            self.notes.same.push((other.1, slot));
+        }
         instance.slots.push((ty.slot, slot));
         let ty = ty.with_slot(slot);
         self.note_use(&ty, instance.kind);

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::crates::Crate;
 use self::imports::Bindings;
 pub(crate) use self::imports::{Binding, Namespace, Res};
-use crate::tree::{CrateId, Gate, Item, ItemId, Name, Scope, ScopeId, Unit, UnitId};
+use crate::tree::{CrateId, ExprId, Gate, Item, ItemId, Name, Scope, ScopeId, Unit, UnitId};
 use crate::{Error, FileId, Files, Sources, Span, TargetKind, Workspace, parse};
 
 pub(crate) struct Model {
@@ -183,6 +183,20 @@ impl Model {
     pub fn exported_macro(&self, span: Span) -> Option<Span> {
         let mut definitions = self.units_in(span.file).iter().flat_map(|&unit| &self[unit].exported_macros);
         definitions.find(|definition| definition.contains(span)).copied()
+    }
+
+    /// Whether an edit at `span` changes only code that is seen.
+    pub fn can_edit(&self, span: Span) -> bool {
+        !self.is_frozen(span) && self.exported_macro(span).is_none()
+    }
+
+    /// Whether a call can be written around the value of an expression.
+    pub fn can_convert(&self, owner: ItemId, expr: ExprId) -> bool {
+        let Some(body) = self[owner].function().filter(|it| !it.is_const).and_then(|it| it.body.as_ref()) else {
+            return false;
+        };
+        let value = body.value_of(expr);
+        body.is_editable(value) && self.can_edit(body.span(value))
     }
 
     /// The path of a module from its crate's root, such as `tree::node`.

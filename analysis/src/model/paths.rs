@@ -3,7 +3,11 @@
 use super::imports::namespaces;
 use super::{Binding, Model, Namespace, Res};
 use crate::Edition;
-use crate::tree::{CrateId, ItemId, ItemKind, Path, Root, ScopeId, UnitId, Use};
+use crate::tree::{CrateId, ItemId, ItemKind, Name, Path, Root, ScopeId, TypeKind, TypeRef, UnitId, Use};
+
+fn only(meanings: &[Res]) -> Option<Res> {
+    if let [meaning] = *meanings { Some(meaning) } else { None }
+}
 
 impl Model {
     /// The scope and the blocks around it, out to their module.
@@ -120,11 +124,49 @@ impl Model {
     /// Follows a path through modules and to enum variants. Returns what it reached and how many segments that took,
     /// unless the path names nothing, or different things under different `cfg`s.
     pub fn resolve(&self, path: &Path, namespace: Namespace) -> Option<(Res, usize)> {
+        self.resolve_by(path, namespace, |meanings| only(meanings).or_else(|| self.atomic_twin(meanings)))
+    }
+
+    /// Of two aliases that differ only in that one is an `Rc` and the other an `Arc`, the latter, which allows more.
+    fn atomic_twin(&self, meanings: &[Res]) -> Option<Res> {
+        let target = |meaning: Res| {
+            let Res::Item(alias) = meaning else { return None };
+            let ItemKind::Alias(Some(TypeRef { kind: TypeKind::Path(path), .. })) = &self[alias].kind else {
+                return None;
+            };
+            let (Res::Item(pointer), _) = self.resolve_by(path, Namespace::Type, only)? else { return None };
+            let params: Vec<&Name> = self[alias].generics.params.iter().map(|param| &param.name).collect();
+            let pointee = self.sources.text(path.segments.last()?.args.first()?.at.span);
+            Some((self.std_name(pointer)?, (self[alias].scope, params, pointee)))
+        };
+        let &[first, second] = meanings else { return None };
+        match (target(first)?, target(second)?) {
+            (("Arc", one), ("Rc", other)) if one == other => Some(first),
+            (("Rc", one), ("Arc", other)) if one == other => Some(second),
+            _ => None,
+        }
+    }
+
+    /// Whether an alias is one of such a pair.
+    pub fn has_twin(&self, alias: ItemId) -> bool {
+        let item = &self[alias];
+        matches!(item.kind, ItemKind::Alias(_))
+            && self
+                .bound(item.scope, &item.name, Namespace::Type)
+                .and_then(|it| self.atomic_twin(&it.meanings))
+                .is_some()
+    }
+
+    fn resolve_by(
+        &self,
+        path: &Path,
+        namespace: Namespace,
+        pick: impl Fn(&[Res]) -> Option<Res>,
+    ) -> Option<(Res, usize)> {
         let namespace_at = |at: usize| if at + 1 == path.segments.len() { namespace } else { Namespace::Type };
-        let only = |meanings: Vec<Res>| if let [meaning] = meanings[..] { Some(meaning) } else { None };
-        let mut reached = only(self.start(path, namespace_at(0), false))?;
+        let mut reached = pick(&self.start(path, namespace_at(0), false))?;
         for (at, segment) in path.segments.iter().enumerate().skip(1) {
-            match (reached, only(self.inside(reached, &segment.name, namespace_at(at)))) {
+            match (reached, pick(&self.inside(reached, &segment.name, namespace_at(at)))) {
                 (_, Some(inner)) => reached = inner,
                 (Res::Item(_), None) => return Some((reached, at)),
                 (_, None) => return None,

@@ -14,7 +14,7 @@ const FORWARDED_TRAITS: &[&str] =
 
 impl Pointers<'_> {
     pub fn erase(&self, summary: String) -> Step<Candidate> {
-        self.family.blocker()?;
+        self.family.blocker(&[])?;
         self.limit_growth()?;
         let mut draft = Draft::new(self.facts, summary);
         if self.family.name == "Box" {

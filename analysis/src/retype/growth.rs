@@ -33,7 +33,7 @@ impl Pointers<'_> {
             self.facts.size_of(ty.arg(0)).is_some_and(|size| size <= MAX_INLINE_BYTES)
                 && !self.facts.is_recursive(ty.arg(0))
         };
-        family.id == self.family.id || (!family.is_exported && family.fixed.is_none() && !is_cloned() && is_small())
+        family.id == self.family.id || (!family.is_exported && !family.is_fixed() && !is_cloned() && is_small())
     }
 
     fn grown_size(&self, ty: &Ty) -> Option<u64> {

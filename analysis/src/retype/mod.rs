@@ -89,19 +89,17 @@ impl<'a> Usage<'a> {
 
     /// The expression that makes a new allocation, if this use does.
     fn allocation(&self, is_box: bool) -> Option<(Code<'a>, ExprId)> {
-        let (code, expr) = self.at?;
-        let allocates = matches!(self.what, What::Own("new") | What::Trait("From" | "Default" | "FromIterator"))
-            || (is_box && self.what == What::Trait("Clone"));
+        let (code, expr) = self.at.filter(|(code, _)| code.facts.types.std_name(self.ty) != Some("Weak"))?;
+        let allocates =
+            matches!(self.what, What::Own("new" | "new_cyclic") | What::Trait("From" | "Default" | "FromIterator"))
+                || (is_box && self.what == What::Trait("Clone"));
         allocates.then(|| (code, code.call_of(expr).map_or(expr, |(call, _)| call)))
     }
 }
 
 impl<'a> Pointers<'a> {
     pub fn new(facts: &'a Facts<'a>, family: &'a Family<'a>) -> Option<Pointers<'a>> {
-        if !matches!(family.name, "Box" | "Rc" | "Arc")
-            || family.is_exported
-            || family.fixed.is_some_and(|(it, _)| it.may_be_needed())
-        {
+        if !matches!(family.name, "Box" | "Rc" | "Arc") || family.is_exported || family.may_be_needed() {
             return None;
         }
         let mut pointees: Vec<&Ty> = Vec::new();
@@ -214,7 +212,7 @@ impl<'a> Pointers<'a> {
 
     /// Has the compiler confirm that each constructor is std's, by passing its result through `function`.
     fn witness_constructors(&self, draft: &mut Draft, function: &str) {
-        for usage in self.usages().filter(|usage| usage.what == What::Own("new")) {
+        for usage in self.usages().filter(|usage| usage.what == What::Own("new") && usage.allocation(false).is_some()) {
             if let Some((code, (call, _))) = usage.at.and_then(|(code, path)| Some((code, code.call_of(path)?)))
                 && code.body.node(call).at.origin != Origin::Assembled
             {

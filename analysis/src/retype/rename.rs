@@ -3,9 +3,9 @@
 use super::{Pointers, Usage, What};
 use crate::edit::{Draft, Step};
 use crate::model::{Namespace, Res};
-use crate::tree::Item;
-use crate::types::{Head, Sight, Ty};
-use crate::{Blocker, Candidate, Library};
+use crate::tree::{Item, Origin};
+use crate::types::{Fixity, Head, Sight, Ty};
+use crate::{Blocker, Candidate, Library, Span};
 
 /// The largest value that the runtime pools.
 const MAX_POOLED_BYTES: u64 = 512;
@@ -39,11 +39,14 @@ const SHARED_FUNCTIONS: &[&str] = &[
     "into_inner",
     "unwrap_or_clone",
 ];
+const WEAK_FUNCTIONS: &[&str] = &["downgrade", "upgrade", "new_cyclic", "weak_count"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Replacement {
     /// `alloctune::Box`
     PooledBox,
+    /// `alloctune::Rc`, with `alloctune::Weak`
+    PooledRc,
     /// `alloctune::Sc`
     Sc,
     /// `alloctune::AtomicSc`
@@ -73,10 +76,17 @@ impl Pointers<'_> {
     /// The pooled pointer that counts its owners the way this family does.
     pub fn pooled_twin(&self) -> Replacement {
         match self.family.name {
+            "Rc" if self.gets_weak() => Replacement::PooledRc,
             "Rc" => Replacement::Sc,
             "Arc" => Replacement::AtomicSc,
             _ => Replacement::PooledBox,
         }
+    }
+
+    pub fn gets_weak(&self) -> bool {
+        self.family.types().any(|ty| self.facts.types.std_name(ty) == Some("Weak"))
+            || self
+                .has_use(|what| matches!(what, What::Own(name) | What::Other(name) if WEAK_FUNCTIONS.contains(&name)))
     }
 
     /// Whether the pointee is not known to be too large for the pool.
@@ -85,10 +95,12 @@ impl Pointers<'_> {
     }
 
     pub fn rename(&self, to: Replacement) -> Step<Candidate> {
-        self.family.blocker()?;
+        // serde reads an unsized value through std's `Box`.
+        self.family.blocker(if self.is_sized() && !to.is_std() { &[Fixity::Serde] } else { &[] })?;
         let pointee = self.pointee_name();
         let (name, summary) = match to {
             Replacement::PooledBox => ("Box", format!("keep `{pointee}` in a pooled `Box`")),
+            Replacement::PooledRc => ("Rc", format!("share `{pointee}` through a pooled `Rc`")),
             Replacement::Sc => ("Sc", format!("share `{pointee}` through a pooled `Sc`")),
             Replacement::AtomicSc => ("AtomicSc", format!("share `{pointee}` through a pooled `AtomicSc`")),
             Replacement::StdBox => ("Box", format!("keep `{pointee}` in a `Box`")),
@@ -108,17 +120,35 @@ impl Pointers<'_> {
         if !to.is_std() {
             self.keep_drop_check()?;
             draft.need(Library::Runtime);
+            if self.family.has(Fixity::Serde) {
+                draft.need_serde();
+            }
             self.repair_unsizing(&mut draft)?;
         }
+        let names: Vec<Span> = self.family.mentions.iter().map(|(_, mention)| mention.name.span).collect();
         for mention in self.mentions() {
-            let mention = mention?;
-            let model = self.facts.model;
+            let (mention, model) = (mention?, self.facts.model);
+            let (span, written) = (mention.name.span, model.sources.text(mention.name.span));
+            let keeps_name = to == Replacement::PooledRc && Some(written) == self.facts.types.std_name(&mention.ty);
+            if keeps_name
+                && mention.name.origin != Origin::Definition
+                && draft.reimport("alloctune", mention.scope, span, &names)
+            {
+                // No other fix of this round may rename it, and code that a macro quotes stays as it is.
+                if model.can_edit(span) {
+                    draft.replace(span, written);
+                }
+                continue;
+            }
             let text = match (to, model.binding(mention.scope, "Box", Namespace::Type)) {
                 (Replacement::StdBox, Some(binding)) if binding.meanings != [Res::Item(model.std_item("Box"))] => {
                     "std::boxed::Box".to_owned()
                 }
                 (Replacement::StdBox, _) => name.to_owned(),
                 (Replacement::StdRc, _) => draft.spell_alloc("rc", name, mention.scope, mention.name),
+                _ if self.facts.types.std_name(&mention.ty) == Some("Weak") => {
+                    draft.spell("alloctune", "Weak", mention.scope, mention.name)
+                }
                 _ => draft.spell("alloctune", name, mention.scope, mention.name),
             };
             draft.replace(mention.name.span, text);
@@ -137,6 +167,9 @@ impl Pointers<'_> {
             What::Deref | What::AutoDeref => Ok(()),
             _ if is_in_unsafe => Err(Blocker::new("unsafe code uses it", usage.span)),
             What::Own(name) if SHARED_FUNCTIONS.contains(&name) => Ok(()),
+            What::Own(name) | What::Other(name) if to == Replacement::PooledRc && WEAK_FUNCTIONS.contains(&name) => {
+                Ok(())
+            }
             What::Trait(name) if FORWARDED_TRAITS.contains(&name) => Ok(()),
             What::Unsize if to.is_std() || self.is_object() => Ok(()),
             _ => Err(usage.refusal()),
@@ -151,7 +184,7 @@ impl Pointers<'_> {
             let nearest =
                 written.min_by_key(|span| (span.file != usage.span.file, span.start.abs_diff(usage.span.start)));
             let ((code, expr), object) = usage.at.zip(nearest).ok_or_else(|| usage.refusal())?;
-            let expr = code.value_of(expr);
+            let expr = code.body.value_of(expr);
             let before = format!("{}alloctune::unsize!(", code.shorthand_label(expr));
             draft.wrap(code.editable(expr)?, before, format!(" => {})", self.facts.model.sources.text(object)));
         }

@@ -39,7 +39,7 @@ pub(super) const FINDERS: &[Finder] = &[Finder::Pointers(local_arc)];
 fn local_arc(counted: &Pointers) -> Option<Report> {
     let goes_raw = |what: What| matches!(what, What::Own("into_raw" | "from_raw" | "as_ptr"));
     // Code that is not understood may well need the atomic count.
-    if counted.family.name != "Arc" || counted.family.fixed.is_some() || counted.has_use(goes_raw) {
+    if counted.family.name != "Arc" || counted.family.is_fixed() || counted.has_use(goes_raw) {
         return None;
     }
     let mut clones = counted.facts.clones_of(counted.family);

@@ -9,6 +9,7 @@ mod loop_buffer;
 mod needless_clone;
 mod owned_key;
 mod pooled_box;
+mod recycled_buffer;
 mod repeated_lookup;
 mod reused_box;
 mod shared_clone;
@@ -64,6 +65,28 @@ pub enum Activation {
     OptIn,
 }
 
+/// When a rule's fixes are tried.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Turn {
+    /// At once.
+    Early,
+    /// When no early fix is left, because the new types hide what those rules look for.
+    Late,
+    /// With the early fixes, unless a late one is waiting, which does much the same with no crate from the registry.
+    Spare,
+}
+
+impl Turn {
+    /// Whether fixes of this turn are tried while fixes of all these turns are open.
+    pub fn has_come(self, open: &[Turn]) -> bool {
+        match self {
+            Turn::Early => true,
+            Turn::Late => !open.contains(&Turn::Early),
+            Turn::Spare => !open.contains(&Turn::Late),
+        }
+    }
+}
+
 /// What a rule's fixes do, as far as a profile or a benchmark can tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Remedy {
@@ -95,10 +118,11 @@ pub enum Remedy {
 struct Manners {
     activation: Activation,
     is_minor: bool,
+    turn: Turn,
     yields_to: &'static [Rule],
 }
 
-const USUAL: Manners = Manners { activation: Activation::Default, is_minor: false, yields_to: &[] };
+const USUAL: Manners = Manners { activation: Activation::Default, is_minor: false, turn: Turn::Early, yields_to: &[] };
 
 macro_rules! rules {
     ($($variant:ident $name:literal $file:literal $module:ident $remedy:ident $(, $column:ident: $value:expr)*;)*) => {
@@ -154,7 +178,10 @@ rules! {
     LoopBuffer "loop-buffer" "loop_buffer/mod.rs" loop_buffer Reuse, is_minor: true;
     Capacity "capacity" "capacity/mod.rs" capacity Reserve, is_minor: true;
     SharedClone "shared-clone" "shared_clone.rs" shared_clone Share, activation: Activation::Speculative;
-    ShortVec "short-vec" "short_vec/mod.rs" short_vec Inline, activation: Activation::Speculative;
+    ShortVec "short-vec" "short_vec/mod.rs" short_vec Inline, activation: Activation::Speculative,
+        turn: Turn::Spare;
+    RecycledBuffer "recycled-buffer" "recycled_buffer.rs" recycled_buffer Reuse, activation: Activation::Speculative,
+        turn: Turn::Late;
     GlobalAllocator "global-allocator" "global_allocator.rs" global_allocator SwapAllocator,
         activation: Activation::OptIn;
 }
@@ -173,6 +200,11 @@ impl Rule {
     /// Whether it saves a buffer here and there, which is worthless in code that seldom runs.
     pub(crate) fn is_minor(self) -> bool {
         self.manners().is_minor
+    }
+
+    /// When `fix` tries its fixes.
+    pub fn turn(self) -> Turn {
+        self.manners().turn
     }
 
     /// The narrower rules, whose fix for an expression silences this one's report on it.

@@ -1,7 +1,8 @@
 //! Finds small boxes that are allocated often, such as the nodes of a tree.
 //!
 //! They become the runtime's `Box`, which takes a slot from a pool. Moves out of a box, borrows of two of its
-//! fields at once and coercions to `dyn`, which only std's `Box` allows, are rewritten.
+//! fields at once and coercions to `dyn`, which only std's `Box` allows, are rewritten. An `Rc` that gets a `Weak`
+//! becomes the runtime's `Rc` and `Weak`.
 //!
 //! # Before
 //! ```rust,ignore
@@ -32,11 +33,17 @@ use crate::retype::{Pointers, Replacement};
 pub(super) const FINDERS: &[Finder] = &[Finder::Pointers(pooled_box)];
 
 fn pooled_box(boxes: &Pointers) -> Option<Report> {
-    let is_poolable = boxes.family.name == "Box" && (boxes.is_sized() || boxes.is_object()) && boxes.may_be_pooled();
+    let (name, twin) = (boxes.family.name, boxes.pooled_twin());
+    let fits = match twin {
+        Replacement::PooledBox => boxes.is_sized() || boxes.is_object(),
+        Replacement::PooledRc => boxes.is_sized(),
+        _ => false,
+    };
+    let is_poolable = fits && boxes.may_be_pooled();
     // The optimizer removes a box that never leaves its function, and `stack-object` one that is only lent.
     if !is_poolable || boxes.stays_local() || boxes.is_in_error_type() || !boxes.is_hot() {
         return None;
     }
-    let message = format!("each `Box<{}>` takes a call to the global allocator", boxes.pointee_name());
-    Some(boxes.report(message, vec![boxes.rename(Replacement::PooledBox)]))
+    let message = format!("each `{name}<{}>` takes a call to the global allocator", boxes.pointee_name());
+    Some(boxes.report(message, vec![boxes.rename(twin)]))
 }

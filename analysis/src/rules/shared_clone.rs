@@ -41,7 +41,7 @@ use crate::retype::{Ability, Buffers, Counter, Storage};
 pub(super) const FINDERS: &[Finder] = &[Finder::Workspace(shared_clones)];
 
 fn shared_clones(facts: &Facts) -> Vec<Report> {
-    Buffers::all(facts, Ability::Shared).iter().filter_map(shared_clone).collect()
+    Buffers::search(facts, Ability::Shared, shared_clone)
 }
 
 fn shared_clone(buffers: &Buffers) -> Option<Report> {

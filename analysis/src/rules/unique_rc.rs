@@ -37,7 +37,7 @@ fn unique_rc(counted: &Pointers) -> Option<Report> {
     let shares = |what: What| {
         matches!(what, What::Trait("Clone")) || matches!(what, What::Own(name) if !matches!(name, "new" | "as_ref"))
     };
-    let is_sole = counted.family.name != "Box" && counted.family.fixed.is_none() && !counted.has_use(shares);
+    let is_sole = counted.family.name != "Box" && !counted.family.is_fixed() && !counted.has_use(shares);
     if !is_sole || !counted.is_sized() || counted.frequency() < Frequency::Open {
         return None;
     }

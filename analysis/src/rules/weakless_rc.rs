@@ -35,15 +35,13 @@ pub(super) const FINDERS: &[Finder] = &[Finder::Pointers(weakless_rc)];
 
 pub(super) fn weakless_rc(counted: &Pointers) -> Option<Report> {
     let (pointer, facts) = (counted.family.name, counted.facts);
-    let gets_weak = counted
-        .has_use(|what| matches!(what, What::Own("downgrade" | "new_cyclic" | "weak_count") | What::Other("upgrade")));
     // Code that is not understood could make one.
     let may_get_weak =
-        counted.family.fixed.is_some() && counted.pointees.iter().any(|pointee| facts.owners_are_counted(pointee));
+        counted.family.is_fixed() && counted.pointees.iter().any(|pointee| facts.owners_are_counted(pointee));
     let is_dynamic = counted.pointees.iter().any(|pointee| matches!(pointee.head, Head::Dyn(_)))
         || counted.has_use(|what| what == What::Unsize);
     if pointer == "Box"
-        || gets_weak
+        || counted.gets_weak()
         || may_get_weak
         || (is_dynamic && !counted.is_object())
         || !counted.may_be_pooled()

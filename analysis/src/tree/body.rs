@@ -338,6 +338,12 @@ impl Body {
         }
     }
 
+    /// The expression itself or, for a block, the tail that gives it its value.
+    pub fn value_of(&self, id: ExprId) -> ExprId {
+        let tail = self.block(id).filter(|block| block.label.is_none()).and_then(|block| block.tail);
+        tail.map_or(id, |tail| self.value_of(tail))
+    }
+
     pub fn method(&self, id: ExprId) -> Option<&MethodCall> {
         match &self[id] {
             Expr::Method(call) => Some(call),

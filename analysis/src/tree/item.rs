@@ -110,6 +110,7 @@ pub(crate) struct Field {
     pub span: Span,
     pub visibility: Visibility,
     pub ty: TypeRef,
+    pub has_unknown_attribute: bool,
 }
 
 #[derive(Debug)]
@@ -120,6 +121,7 @@ pub(crate) struct Function {
     pub result: Option<TypeRef>,
     pub is_async: bool,
     pub is_unsafe: bool,
+    pub is_const: bool,
     pub body: Option<Body>,
 }
 

@@ -248,7 +248,9 @@ impl<'a> Lowering<'a> {
             return Some(target.substitute(item, &args));
         }
         let ty = self.model[item].is_adt().then(|| Ty::new(Head::Adt(item), args))?;
-        if !self.model.std_name(item).is_some_and(|name| HEAP_TYPES.contains(&name)) {
+        // The `Weak` of an `Rc` is in its family. That of an `Arc` is in a module of its own.
+        let is_weak = item.is_std() && item == self.model.std_item("Weak");
+        if !is_weak && !self.model.std_name(item).is_some_and(|name| HEAP_TYPES.contains(&name)) {
             return Some(ty);
         }
         let ty = ty.with_slot(Slot::written(last.prefix.span));

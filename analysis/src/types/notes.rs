@@ -1,6 +1,6 @@
 //! What type lowering and inference learn about slots, types and calls.
 
-use super::{Param, Slot, Ty};
+use super::{Head, Param, Slot, Ty};
 use crate::Span;
 use crate::tree::{ExprId, ItemId, Location, Name, ScopeId};
 
@@ -27,12 +27,35 @@ pub(crate) struct Notes {
     pub calls: Vec<(ExprId, ItemId)>,
 }
 
-/// An expression whose `Vec` or `String` moves into a place with a type of its own.
+/// An expression whose `Vec` or `String` goes to a place with a type of its own.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Handover {
     pub from: Slot,
     pub to: Slot,
+    /// `Vec` or `String`.
+    pub head: Head,
     pub expr: ExprId,
+    pub passing: Passing,
+    pub seam: Seam,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Passing {
+    Moved,
+    /// A method borrows its receiver implicitly.
+    Lent {
+        is_mutable: bool,
+        is_implicit: bool,
+    },
+}
+
+/// Which conversions can be written at a handover. A type that can cross one kind can cross those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Seam {
+    /// Any: a value moves between two known types.
+    Move,
+    /// Only one that costs nothing and spells out std's type: the value is lent, or a side is generic or unknown.
+    Exact,
 }
 
 /// A place where the source names the type of a slot.
@@ -86,8 +109,13 @@ pub(crate) enum Fixity {
     Representation,
     Attribute,
     Derive,
+    /// serde writes or reads it.
+    Serde,
     Bound,
     Implemented,
+    /// `From` or `TryFrom` is implemented with it. Unlike with other traits, a call that misses it cannot compile.
+    Converted,
+    Conditional,
     Macro,
     Unresolved,
     Identity,
@@ -106,8 +134,10 @@ impl Fixity {
             Fixity::Representation => "its representation is fixed by `repr`, a union or FFI",
             Fixity::Attribute => "an attribute macro sees it",
             Fixity::Derive => "a derive that is not std's sees it",
+            Fixity::Serde => "serde writes or reads it",
             Fixity::Bound => "a where clause names it",
-            Fixity::Implemented => "a trait is implemented with it",
+            Fixity::Implemented | Fixity::Converted => "a trait is implemented with it",
+            Fixity::Conditional => "`cfg` picks its pointer",
             Fixity::Macro => "a macro that is not understood names it",
             Fixity::Unresolved => "code whose types are not known may use it",
             Fixity::Identity => "its type is observed through `Any` or by name",
@@ -119,7 +149,18 @@ impl Fixity {
     /// Whether other code may well need exactly this type, so that calling it waste would be a guess.
     pub fn may_be_needed(self) -> bool {
         use Fixity::*;
-        matches!(self, Escaped | InForeignType | ForeignTrait | Associated | Receiver | Implemented | Bound)
+        matches!(
+            self,
+            Escaped
+                | InForeignType
+                | ForeignTrait
+                | Associated
+                | Receiver
+                | Implemented
+                | Converted
+                | Bound
+                | Conditional
+        )
     }
 }
 

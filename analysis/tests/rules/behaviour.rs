@@ -15,10 +15,12 @@ version = "0.0.0"
 edition = "2021"
 
 [dependencies]
-alloctune.path = 'RUNTIME'
+alloctune = { path = 'RUNTIME', features = ["serde"] }
 alloctune_witness.path = "witness"
 arrayvec = "0.7"
 compact_str = "0.9"
+serde = { version = "1", features = ["derive"] }
+serde_json = "1"
 smallvec = "1"
 
 [features]

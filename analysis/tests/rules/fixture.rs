@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use alloctune_analysis::{
     Activation, Analysis, Candidate, Error, Files, Finding, Options, Package, Rule, RustVersion, Sources, Span, Target,
-    TargetKind, Workspace, analyze,
+    TargetKind, Turn, Workspace, analyze,
 };
 use alloctune_rewrites::{Claims, Project};
 
@@ -97,7 +97,7 @@ impl Fixture {
                 .into_iter()
                 .chain(tests.map(|it| target(TargetKind::Test, it.clone())))
                 .collect(),
-            dependencies: ["foreign", "alloctune", "arrayvec", "compact_str", "smallvec"]
+            dependencies: ["foreign", "alloctune", "arrayvec", "compact_str", "serde", "smallvec"]
                 .map(|name| alloctune_analysis::Dependency { crate_name: name.to_owned(), member: None })
                 .into(),
         };
@@ -120,6 +120,8 @@ impl Fixture {
             let analysis = self.analyze().unwrap_or_else(|error| panic!("{error}\n{}", self.main()));
             let mut findings: Vec<&Finding> = analysis.findings.iter().collect();
             findings.sort_by_key(|finding| finding.rule);
+            let turns: Vec<Turn> = findings.iter().filter(|it| it.fixes.is_ok()).map(|it| it.rule.turn()).collect();
+            findings.retain(|finding| finding.rule.turn().has_come(&turns));
             let mut claims = Claims::default();
             let first = findings.iter().filter_map(|finding| finding.fixes.as_ref().ok()?.first());
             let chosen: Vec<&Candidate> = first.filter(|candidate| claims.admit(&candidate.edits)).collect();

@@ -152,12 +152,30 @@ fn local_macros_are_looked_into_wherever_they_are_defined() {
 fn what_cannot_be_seen_blocks_what_it_may_touch() {
     assert_blocked(&format!("{PIMPL} fn f(o: &Owner) {{ foreign::log!(o.part); }}"), "a macro that is not understood");
     assert_blocked(&format!("{PIMPL} fn f() {{ foreign::get().part; }}"), "code whose types are not known");
-    assert_blocked(&PIMPL.replace("struct Owner", "#[derive(foreign::Serialize)] struct Owner"), "a derive");
+    assert_blocked(&PIMPL.replace("struct Owner", "#[derive(foreign::Encode)] struct Owner"), "a derive");
     assert_blocked(
         &format!("{PIMPL} fn f(o: Owner) {{ assert!(*o.part == Box::new(Part(1)) || o.part == Box::new(Part(1))); }}"),
         "a macro quotes",
     );
     assert_fixed(&format!("{PIMPL} fn f(n: u32) {{ foreign::log!(n); }}"));
+}
+
+#[test]
+fn a_macro_of_an_inline_module_shadows_none_elsewhere() {
+    let shadow = "mod inner { macro_rules! assert_eq { ($($all:tt)*) => { foreign::log!($($all)*) } } }";
+    let compares = "fn f(o: &Owner) { assert_eq!(o.part.0, 1); }";
+    assert_fixed(&format!("mod a; {PIMPL} {compares}\n//- src/a.rs\n{shadow}"));
+    let shown = format!("#[macro_use] mod a; {PIMPL} {compares}\n//- src/a.rs\n#[macro_use] {shadow}");
+    assert_blocked(&shown, "a macro that is not understood");
+}
+
+#[test]
+fn a_closed_world_reads_doc_tests_beside_macros_and_apart_from_them() {
+    let example = "/// ```\n/// let one = 1;\n/// ```\n";
+    let definition = "macro_rules! nothing { () => {} }";
+    assert_fixed(&format!(
+        "//@ lib\n//@ closed-world\n{example}mod a; {definition} {PIMPL}\n//- src/a.rs\n{example}fn f() {{}}"
+    ));
 }
 
 #[test]

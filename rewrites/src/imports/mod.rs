@@ -30,11 +30,14 @@ pub(crate) fn edits(
         .filter(|it| !it.references.iter().all(is_replaced))
         .map(|it| it.leaf)
         .collect();
-    let unused: Vec<Owned<Span>> = orphans
-        .iter()
-        .filter(|orphan| !in_use.contains(&orphan.item.leaf))
-        .map(|orphan| Owned { item: orphan.item.leaf, owners: orphan.owners.clone() })
-        .collect();
+    let gone = || orphans.iter().filter(|orphan| !in_use.contains(&orphan.item.leaf));
+    let unused: Vec<Owned<Span>> =
+        gone().map(|orphan| Owned { item: orphan.item.leaf, owners: orphan.owners.clone() }).collect();
+    let narrowed = gone().filter_map(|orphan| {
+        let left = orphan.item.gated.iter().filter(|(reference, _)| !is_replaced(reference));
+        Some(Owned { item: for_any(left.map(|(_, import)| import))?, owners: orphan.owners.clone() })
+    });
+    let imports = &imports.iter().cloned().chain(narrowed).collect::<Vec<Owned<Import>>>();
     let files: BTreeSet<FileId> =
         imports.iter().map(|import| import.item.module.file).chain(unused.iter().map(|leaf| leaf.item.file)).collect();
 
@@ -49,6 +52,16 @@ pub(crate) fn edits(
         edits.extend(added.into_iter().chain(pruned.edits));
     }
     edits
+}
+
+/// One import that is there whenever one of these, which differ only in their `cfg`, would be.
+fn for_any<'a>(mut imports: impl Iterator<Item = &'a Import> + Clone) -> Option<Import> {
+    let predicates: BTreeSet<&str> = imports.clone().filter_map(|import| import.cfg.as_deref()).collect();
+    let cfg = match Vec::from_iter(predicates)[..] {
+        [only] => only.to_owned(),
+        ref several => format!("any({})", several.join(", ")),
+    };
+    imports.next().map(|first| Import { cfg: Some(cfg), ..first.clone() })
 }
 
 /// The edit that declares `extern crate name;` in a crate root, unless the root or an edit in `applied` does.

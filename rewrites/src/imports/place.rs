@@ -51,7 +51,10 @@ pub(super) fn imports(file: &Parsed, imports: &[Owned<Import>], pruned: &Pruned)
         imports
             .retain(|import| !paragraphs.iter().flatten().any(|line| provides(&line.item, &import.item.path, pruned)));
         imports.sort_by_key(|import| &import.item.path);
-        let statement = |import: &Owned<Import>| format!("use {};", import.item.path);
+        let statement = |import: &Owned<Import>| match &import.item.cfg {
+            Some(cfg) => format!("#[cfg({cfg})]\nuse {};", import.item.path),
+            None => format!("use {};", import.item.path),
+        };
         if let Some(home) = home(&paragraphs, origin) {
             edits.extend(imports.iter().map(|import| Owned {
                 item: among(file, home, &import.item.path, &statement(import)),

@@ -88,18 +88,57 @@ impl Manifest {
     }
 
     pub(super) fn turn_off_default_features(&mut self, section: Section, name: &str) {
+        self.change_entry(section, name, |entry| {
+            // An inherited entry cannot turn off what the workspace turns on.
+            if entry.get("default-features").is_none() && entry.get("workspace").is_none() {
+                entry["default-features"] = value(false);
+            }
+        });
+    }
+
+    fn change_entry(&mut self, section: Section, name: &str, change: impl FnOnce(&mut Item)) {
         let Some(entry) = self.table(None, section).as_table_like_mut().and_then(|table| table.get_mut(name)) else {
             return;
         };
         if entry.is_str() {
             *entry = value(fields(entry));
         }
-        // An inherited entry cannot turn off what the workspace turns on.
-        if entry.get("default-features").is_none() && entry.get("workspace").is_none() {
-            entry["default-features"] = value(false);
-            if let Some(inline) = entry.as_inline_table_mut() {
-                inline.fmt();
+        let before = entry.to_string();
+        change(entry);
+        if entry.to_string() != before
+            && let Some(inline) = entry.as_inline_table_mut()
+        {
+            inline.fmt();
+        }
+    }
+
+    /// Turns on the feature of `name` that is called after the package `peer`, in the builds that have that package.
+    pub(super) fn follow(&mut self, shared: &HashMap<String, InlineTable>, section: Section, name: &str, peer: &str) {
+        let entries: Vec<Entry> = self.entries(shared).into_iter().filter(|entry| entry.concerns(peer)).collect();
+        let forwarded = format!("{name}/{peer}");
+        let is_for_tests = entries.iter().all(|entry| entry.section != Section::Normal);
+        for Entry { key, .. } in entries.iter().filter(|entry| entry.is_optional()) {
+            let (explicit, with_feature) = (format!("dep:{key}"), format!("{key}/"));
+            let having = |wanted: &dyn Fn(&str) -> bool| -> Vec<String> {
+                let lists = children(self.features()).filter_map(|(feature, list)| Some((feature, list.as_array()?)));
+                let enabling = lists.filter(|(_, list)| list.iter().filter_map(Value::as_str).any(wanted));
+                enabling.map(|(feature, _)| feature.to_owned()).collect()
+            };
+            let features = having(&|it| it == explicit || it.starts_with(&with_feature));
+            if having(&|it| it == explicit).is_empty() {
+                // Cargo implies this feature for as long as none names the dependency.
+                child(self.document.as_item_mut(), "features", Table::new())[key] = value(Array::from_iter([explicit]));
+                self.forward(key, &forwarded);
+            } else {
+                features.iter().for_each(|feature| self.forward(feature, &forwarded));
             }
+        }
+        if entries.iter().any(|entry| !entry.is_optional() && (is_for_tests || entry.section == Section::Normal)) {
+            self.change_entry(section, name, |entry| {
+                if let Some(list) = entry["features"].or_insert(value(Array::new())).as_array_mut() {
+                    append(list, peer);
+                }
+            });
         }
     }
 

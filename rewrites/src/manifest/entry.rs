@@ -77,7 +77,7 @@ impl Entry {
         self.target.is_none() || self.target == wanted.target()
     }
 
-    fn is_optional(&self) -> bool {
+    pub(super) fn is_optional(&self) -> bool {
         self.own.get("optional").and_then(Value::as_bool) == Some(true)
     }
 

@@ -31,6 +31,8 @@ pub(crate) struct Need {
     pub(crate) section: Section,
     /// Whether the crate that names it always has `std`.
     pub(crate) std: bool,
+    /// Whether it must implement serde's traits wherever the package has serde.
+    pub(crate) serde: bool,
 }
 
 /// A crate that can be added.
@@ -135,6 +137,9 @@ impl<'a> Manifests<'a> {
             if let Some(feature) = std_feature(project, package, manifest).filter(|_| need.section == Section::Normal) {
                 manifest.forward(&feature, &format!("{}/std", wanted.name));
             }
+        }
+        if need.serde {
+            manifest.follow(&shared, need.section, wanted.name, "serde");
         }
         let added = AddedDependency { package: need.package, name: wanted.name.to_owned() };
         if is_new && !self.added.contains(&added) {

@@ -15,8 +15,11 @@ fn check(before: &str, paths: &[&str], leaves: &[&str], after: &str) {
             module.end = fixture.sources.files[0].text.rfind('}').unwrap() as u32 + 1;
         }
         let candidate = Candidate {
-            imports: paths.iter().map(|path| Import { module, path: (*path).into() }).collect(),
-            orphans: leaves.iter().map(|leaf| Orphan { leaf: fixture.span(leaf), references: vec![] }).collect(),
+            imports: paths.iter().map(|path| Import { module, path: (*path).into(), cfg: None }).collect(),
+            orphans: leaves
+                .iter()
+                .map(|leaf| Orphan { leaf: fixture.span(leaf), references: vec![], gated: vec![] })
+                .collect(),
             ..Candidate::default()
         };
         assert_eq!(fixture.library(&[candidate.clone(), candidate]), save(after));
@@ -83,7 +86,7 @@ fn an_emptied_item_goes_with_its_attributes_but_not_its_comments() {
 fn an_orphan_stays_until_the_set_replaces_every_reference() {
     let fixture = Fixture::new("use a::Rc;\ntype A = Rc<u8>;\ntype B = Rc<i8>;\n");
     let uses = ["Rc<u8>", "Rc<i8>"].map(|text| fixture.span(text));
-    let orphan = Orphan { leaf: fixture.span("a::Rc"), references: uses.to_vec() };
+    let orphan = Orphan { leaf: fixture.span("a::Rc"), references: uses.to_vec(), gated: vec![] };
     let both = uses.map(|span| Candidate { orphans: vec![orphan.clone()], ..editing([replace(span, "u8")]) });
     assert_eq!(fixture.library(&both[..1]), "use a::Rc;\ntype A = u8;\ntype B = Rc<i8>;\n");
     assert_eq!(fixture.library(&both), "type A = u8;\ntype B = u8;\n");

@@ -53,6 +53,21 @@ fn a_crate_that_does_not_build_everywhere_is_listed_for_its_targets() {
 }
 
 #[test]
+fn the_runtime_has_serde_in_the_builds_that_the_package_has_it_in() {
+    let mut runtime = requiring(Library::Runtime);
+    runtime.requirements[0].serde = true;
+    let (table, entry) = ("[dependencies]\n", "alloctune = { path = \"alloctune-runtime\" }\n");
+    let always = entry.replace(" }", ", features = [\"serde\"] }");
+    check(&format!("{table}serde = '1'\n"), &runtime, &format!("{table}{always}serde = '1'\n"));
+    let optional = "serde = { version = '1', optional = true }\n";
+    let implied = "\n[features]\nserde = [\"dep:serde\", \"alloctune/serde\"]\n";
+    check(&format!("{table}{optional}"), &runtime, &format!("{table}{entry}{optional}{implied}"));
+    let named = "[features]\nsave = ['dep:serde']\nstd = ['serde?/std']\n";
+    let forwarding = named.replace("'dep:serde'", "'dep:serde', \"alloctune/serde\"");
+    check(&format!("{table}{optional}{named}"), &runtime, &format!("{table}{entry}{optional}{forwarding}"));
+}
+
+#[test]
 fn an_entry_that_is_there_is_used_or_copied() {
     let smallvec = requiring(Library::SmallVec);
     check("[dependencies]\nsmallvec = '1.6'\n", &smallvec, "[dependencies]\nsmallvec = '1.6'\n");

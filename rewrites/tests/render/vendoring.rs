@@ -15,7 +15,7 @@ fn vendored(name: &str) -> PathBuf {
 }
 
 fn importing(fixture: &Fixture, name: &str) -> Candidate {
-    let import = Import { module: fixture.whole(), path: format!("alloctune::{name}") };
+    let import = Import { module: fixture.whole(), path: format!("alloctune::{name}"), cfg: None };
     Candidate { imports: vec![import], ..requiring(Library::Runtime) }
 }
 
@@ -52,6 +52,15 @@ fn the_runtime_grows_with_what_fixes_use_and_is_written_once() {
     fixture.files.extend(files);
     assert_eq!(written(&fixture), [] as [PathBuf; 0]);
     assert!(fixture.render(&[requiring(Library::Runtime)]).files.is_empty(), "what earlier fixes use stays");
+}
+
+#[test]
+fn the_buffers_alone_ask_for_an_older_rust() {
+    let fixture = Fixture::new("");
+    for (name, oldest) in [("String", "1.56"), ("format", "1.56"), ("Sc", "1.65")] {
+        let manifest = &fixture.render(&[importing(&fixture, name)]).files[&vendored("Cargo.toml")];
+        assert!(manifest.contains(&format!("rust-version = \"{oldest}\"")), "{name}: {manifest}");
+    }
 }
 
 #[test]

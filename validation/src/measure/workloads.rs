@@ -117,7 +117,10 @@ impl WorkloadJudge {
     fn groups(&self, mut batch: Vec<Fix>) -> Vec<Vec<Fix>> {
         let kind = |fix: &Fix| (fix.must_save_time(), fix.library());
         let kinds = batch.iter().map(kind).collect::<HashSet<_>>().len();
-        let mut rest = batch.split_off(self.affordable_trials().saturating_sub(kinds).min(batch.len()));
+        // The late fixes all swap the same cost for a smaller one, so their gains add up.
+        let singles =
+            if batch.iter().all(Fix::comes_late) { 0 } else { self.affordable_trials().saturating_sub(kinds) };
+        let mut rest = batch.split_off(singles.min(batch.len()));
         rest.sort_by_key(kind);
         let alone = batch.into_iter().map(|fix| vec![fix]);
         alone.chain(rest.chunk_by(|a, b| kind(a) == kind(b)).map(<[Fix]>::to_vec)).collect()
@@ -164,9 +167,10 @@ impl Judge for WorkloadJudge {
 
     fn select(&mut self, lab: &Lab<'_>, stage: &Stage, mut batch: Vec<Fix>) -> Result<Sifted<Fix>, Error> {
         self.reference(lab, &stage.draft)?;
-        // The first round gives every fix its turn. Each later one would cost a trial for each kind of guess.
+        // Every fix gets its first turn. Each further round would cost a trial for each kind of guess.
         let is_late = std::mem::replace(&mut self.has_selected, true) && !self.can_compare();
-        let untried: Vec<Fix> = batch.extract_if(.., |fix| is_late && fix.must_save_time()).collect();
+        let untried: Vec<Fix> =
+            batch.extract_if(.., |fix| is_late && fix.must_save_time() && !fix.comes_late()).collect();
         let mut slight = HashSet::new();
         let mut sifted = sift(self.groups(batch), |fixes, passed| {
             let comparison = match self.trial(lab, stage, fixes, passed)? {

@@ -39,6 +39,24 @@ const HARMLESS: &[&str] = &[
     "warn",
 ];
 
+/// The keys of a `serde` attribute that only shape the format.
+const PLAIN_SERDE_KEYS: &[&str] = &[
+    "alias",
+    "content",
+    "deny_unknown_fields",
+    "flatten",
+    "other",
+    "rename",
+    "rename_all",
+    "rename_all_fields",
+    "skip",
+    "skip_deserializing",
+    "skip_serializing",
+    "tag",
+    "transparent",
+    "untagged",
+];
+
 pub(super) fn attributes(node: &SyntaxNode) -> impl Iterator<Item = ast::Meta> + use<> {
     node.children().filter_map(ast::Attr::cast).filter_map(|attribute| attribute.meta())
 }
@@ -62,6 +80,19 @@ pub(super) fn says_no_std(file: &SyntaxNode) -> bool {
     has_attribute(file, "no_std")
 }
 
+/// Whether the arguments of a `serde` attribute name functions or types, which then see the item's own.
+fn names_code(arguments: &str) -> bool {
+    let is_plain = |argument: &str| {
+        let words: Vec<Name> = words_in(argument).collect();
+        let words: Vec<&str> = words.iter().map(Name::as_str).collect();
+        match words[..] {
+            [] | ["default"] | ["skip_serializing_if", "Option", "is_none"] => true,
+            [key, ..] => PLAIN_SERDE_KEYS.contains(&key),
+        }
+    };
+    !arguments.split(',').all(is_plain)
+}
+
 pub(super) fn item_attributes(node: &SyntaxNode) -> Attributes {
     let mut found = Attributes::default();
     for (name, meta) in possible(node) {
@@ -73,6 +104,7 @@ pub(super) fn item_attributes(node: &SyntaxNode) -> Attributes {
                     words_in(&arguments()).any(|word| matches!(&*word, "C" | "transparent" | "packed" | "align"))
             }
             "no_mangle" | "export_name" | "link_section" => found.is_foreign_facing = true,
+            "serde" if !names_code(&arguments()) => {}
             known if HARMLESS.contains(&known) => {}
             _ => found.unknown = Some(name),
         }

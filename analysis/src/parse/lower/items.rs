@@ -125,6 +125,7 @@ impl Lowerer<'_> {
                 name: name.map_or_else(|| format_smolstr!("{}", fields.len()), |name| unraw(name.text())),
                 visibility: inherited.unwrap_or_else(|| visibility(&node)),
                 ty,
+                has_unknown_attribute: item_attributes(&node).unknown.is_some(),
             });
         }
         fields.trim();
@@ -195,6 +196,7 @@ impl Lowerer<'_> {
             result: function.ret_type().map(|result| self.child_type(result.syntax())),
             is_async: function.async_token().is_some(),
             is_unsafe: function.unsafe_token().is_some(),
+            is_const: function.const_token().is_some(),
             body: function.body().map(|body| self.body(list.as_ref(), &body.into())),
         };
         let id = self.declare(function.syntax(), parent, ItemKind::Fn(Box::new(lowered)));

@@ -27,6 +27,22 @@ fn macro_name(call: &ast::MacroCall) -> Name {
     call.path().and_then(|path| path.segment()).map(|segment| unraw(segment.to_string().trim())).unwrap_or_default()
 }
 
+/// Whether a definition lies in a block, or in an inline module that shows it to no other file.
+fn stays_within_file(rules: &ast::MacroRules, name: &Name) -> bool {
+    let is_closed = |module: ast::Module| {
+        let lets_out = |node: SyntaxNode| match node.kind() {
+            SyntaxKind::USE => words_in(&node.to_string()).any(|word| word == *name),
+            SyntaxKind::MACRO_CALL => ast::MacroCall::cast(node).is_some_and(|call| macro_name(&call) == "include"),
+            _ => ast::Module::cast(node).is_some_and(|inner| inner.item_list().is_none()),
+        };
+        let inner_use = module.item_list().is_some_and(|items| has_attribute(items.syntax(), "macro_use"));
+        !has_attribute(module.syntax(), "macro_use") && !inner_use && !module.syntax().descendants().any(lets_out)
+    };
+    let is_scope =
+        |around: SyntaxNode| around.kind() == SyntaxKind::STMT_LIST || ast::Module::cast(around).is_some_and(is_closed);
+    rules.syntax().ancestors().any(is_scope)
+}
+
 impl Lowerer<'_> {
     pub(super) fn define_macro(&mut self, rules: &ast::MacroRules) {
         let (Some(name), Some(body)) = (rules.name(), rules.token_tree()) else { return };
@@ -42,7 +58,7 @@ impl Lowerer<'_> {
         if definition.is_exported {
             self.out.unit.exported_macros.push(span);
         }
-        if definition.is_exported || !rules.syntax().ancestors().any(|around| around.kind() == SyntaxKind::STMT_LIST) {
+        if definition.is_exported || !stays_within_file(rules, &definition.name) {
             self.out.macros.push(definition.clone());
         }
         self.textual.push(TextualMacro { definition, visible_locals: self.open.visible.len() });

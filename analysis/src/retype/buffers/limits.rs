@@ -1,13 +1,13 @@
 //! What the program could notice about where the elements lie, who shares them, and how large their owners are.
 
 use super::Buffers;
+use crate::Blocker;
 use crate::edit::Step;
 use crate::facts::WORD;
 use crate::retype::growth::{FEW_WORDS, MAX_GROWTH_BYTES};
 use crate::retype::{Usage, What, fits_frame};
 use crate::tree::{CrateId, ItemKind};
 use crate::types::{Head, Prim, Sight, Ty};
-use crate::{Blocker, Span};
 
 /// How many variants a `CompactString` has spare bit patterns for.
 const SPARE_PATTERNS: usize = 32;
@@ -18,12 +18,11 @@ fn small_vec_growth(bytes: u64) -> u64 {
 }
 
 impl<'a> Buffers<'a> {
-    fn origin(&self) -> (CrateId, Span) {
-        let piece = self.pieces[0];
-        let named = piece.mentions.first().map(|(owner, it)| (*owner, it.name.span));
-        let first = named.unwrap_or_else(|| (piece.uses[0].0, piece.uses[0].1.span));
-        let (owner, span) = self.home().map_or(first, |(owner, span, _)| (owner, span));
-        (self.facts.model[owner.unit].krate, span)
+    fn krate(&self) -> CrateId {
+        let named = self.pieces.iter().flat_map(|piece| &piece.mentions).map(|(owner, _)| *owner);
+        let using = self.pieces.iter().flat_map(|piece| &piece.uses).map(|(owner, _)| *owner);
+        let owner = self.field().map(|(owner, _)| owner).into_iter().chain(named).chain(using).next();
+        self.facts.model[owner.expect("buffers have a type, so they are named or used").unit].krate
     }
 
     pub fn elements(&self) -> Vec<&'a Ty> {
@@ -47,34 +46,40 @@ impl<'a> Buffers<'a> {
 
     /// The elements move with their owner or are shared, and the owner's size and bytes change.
     pub(super) fn keep_unobserved(&self) -> Step {
-        let (facts, krate) = (self.facts, self.origin().0);
-        if let Some(span) = facts.room_observer(self.ty(), krate) {
-            return Err(Blocker::new("its capacity may be observed", span));
-        }
+        let (facts, krate) = (self.facts, self.krate());
+        self.keep_room_unobserved()?;
         let text = [Ty::from(Prim::Str), Ty::new(Head::Slice, [Prim::U8.into()])];
         let slices = self.elements().into_iter().map(|element| Ty::new(Head::Slice, [element.clone()]));
         let mut contents = slices.chain(text.into_iter().filter(|_| self.is_text()));
         if let Some(span) = contents.find_map(|ty| facts.address_taken_within(&ty, krate)) {
             return Err(Blocker::new("the address of its elements may be taken", span));
         }
-        let sights = [
-            (Sight::Size, "the size of its owner is observed"),
-            (Sight::Bytes, "the bytes of its owner are reinterpreted"),
-        ];
-        sights.into_iter().try_for_each(|(sight, reason)| {
-            facts
-                .sighting(sight, krate, |seen| self.is_in_place_in(seen))
-                .map_or(Ok(()), |span| Err(Blocker::new(reason, span)))
-        })
+        self.keep_unseen(Sight::Size)?;
+        self.keep_unseen(Sight::Bytes)
+    }
+
+    pub(super) fn keep_room_unobserved(&self) -> Step {
+        let observer = self.facts.room_observer(self.ty(), self.krate());
+        observer.map_or(Ok(()), |span| Err(Blocker::new("its capacity may be observed", span)))
+    }
+
+    /// Blocks the change if the program looks at the size, or else the bytes, of an owner.
+    pub(super) fn keep_unseen(&self, sight: Sight) -> Step {
+        let reason = match sight {
+            Sight::Size => "the size of its owner is observed",
+            _ => "the bytes of its owner are reinterpreted",
+        };
+        let sighting = self.facts.sighting(sight, self.krate(), |seen| self.is_in_place_in(seen));
+        sighting.map_or(Ok(()), |span| Err(Blocker::new(reason, span)))
     }
 
     /// A copy must be as good as the original, for ever, and dropping it must not matter.
     pub fn can_be_shared(&self) -> bool {
         let facts = self.facts;
         let is_compared = self.usages().any(|usage: Usage| usage.what == What::Trait("PartialEq"));
-        self.elements().into_iter().all(|element| {
-            facts.clone_is_alike(element, self.origin().0) && (!is_compared || facts.is_reflexive(element))
-        })
+        self.elements()
+            .into_iter()
+            .all(|element| facts.clone_is_alike(element, self.krate()) && (!is_compared || facts.is_reflexive(element)))
     }
 
     /// Only a `Vec` is covariant in its elements and may outlive what they borrow, and the compiler cannot check users.

@@ -4,6 +4,7 @@
 //! the allow-list, and neighbours that can change do so together.
 
 mod limits;
+mod recycle;
 mod rewrite;
 mod uses;
 
@@ -17,7 +18,7 @@ use super::{Usage, What};
 use crate::Span;
 use crate::facts::{Code, Facts, Families, Family, FamilyId, Frequency};
 use crate::tree::{Expr, ExprId, ItemId, LocalId};
-use crate::types::{Head, Ty};
+use crate::types::{Head, Passing, Seam, Ty};
 
 /// What the new type can do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,12 +27,23 @@ pub(crate) enum Ability {
     Inline,
     /// Be read, by many owners.
     Shared,
+    /// All that std's can, which it wraps.
+    Recycled,
+}
+
+impl Ability {
+    /// The last kind of handover at which the new type can be converted.
+    fn seam(self) -> Seam {
+        if self == Ability::Recycled { Seam::Exact } else { Seam::Move }
+    }
 }
 
 /// Pieces of one family that change together.
 pub(crate) struct Buffers<'a> {
     pub facts: &'a Facts<'a>,
     pub pieces: Vec<&'a Family<'a>>,
+    ability: Ability,
+    table: &'a Families<'a>,
     ids: FxHashSet<FamilyId>,
     repairs: Vec<(Code<'a>, ExprId, Repair)>,
     /// The values that go straight to a place whose type is written.
@@ -39,14 +51,20 @@ pub(crate) struct Buffers<'a> {
 }
 
 impl<'a> Buffers<'a> {
-    pub fn all(facts: &'a Facts<'a>, ability: Ability) -> Vec<Buffers<'a>> {
-        let Some(pieces) = &facts.pieces else { return Vec::new() };
+    /// What `find` has to say about each set of pieces that could change to a type with this ability.
+    pub fn search<R>(facts: &Facts, ability: Ability, find: impl FnMut(&Buffers) -> Option<R>) -> Vec<R> {
+        Buffers::all(facts, &facts.pieces(ability.seam()), ability).iter().filter_map(find).collect()
+    }
+
+    fn all(facts: &'a Facts<'a>, pieces: &'a Families<'a>, ability: Ability) -> Vec<Buffers<'a>> {
         let screen = Screen::new(facts, pieces, ability);
         let open: Vec<_> = pieces.all().par_iter().filter_map(|piece| Some((piece, screen.repairs(piece)?))).collect();
         let numbers: FxHashMap<FamilyId, usize> = open.iter().map(|(piece, _)| piece.id).zip(0..).collect();
         let number = |slot| pieces.of_slot(slot).and_then(|piece| numbers.get(&piece.id).copied());
-        let handovers =
-            || facts.inferred.notes().flat_map(|(owner, it)| it.handovers.iter().map(move |it| (owner, it)));
+        let handovers = || {
+            let all = facts.inferred.notes().flat_map(|(owner, it)| it.handovers.iter().map(move |it| (owner, it)));
+            all.filter(|(_, it)| it.seam <= ability.seam())
+        };
         let mut sets: UnionFind<usize> = UnionFind::new(open.len());
         for (from, to) in handovers().filter_map(|(_, it)| number(it.from).zip(number(it.to))) {
             sets.union(from, to);
@@ -56,6 +74,8 @@ impl<'a> Buffers<'a> {
         let empty = || Buffers {
             facts,
             pieces: Vec::new(),
+            ability,
+            table: pieces,
             ids: FxHashSet::default(),
             repairs: Vec::new(),
             settled: FxHashSet::default(),
@@ -69,16 +89,19 @@ impl<'a> Buffers<'a> {
         }
         for (owner, handover) in handovers() {
             let Some(code) = facts.code(owner) else { continue };
-            let (value, from, to) = (code.value_of(handover.expr), number(handover.from), number(handover.to));
+            let (value, from, to) = (code.body.value_of(handover.expr), number(handover.from), number(handover.to));
             let Some(buffers) = from.or(to).map(|inside| &mut all[sets.find(inside)]) else { continue };
             buffers.settled.extend(to.filter(|&to| is_written[to]).map(|_| (owner, value)));
-            match (from, to) {
-                (None, _) => buffers.repairs.push((code, value, Repair::Enter)),
-                (_, None) => buffers.repairs.push((code, value, Repair::Leave)),
-                _ => {}
-            }
+            let repair = match (from, to, handover.passing) {
+                (Some(_), Some(_), _) => continue,
+                (None, _, Passing::Moved) => Repair::Enter,
+                (_, _, Passing::Moved) => Repair::Leave,
+                (None, _, Passing::Lent { is_mutable, is_implicit }) => Repair::Adopt { is_mutable, is_implicit },
+                (_, _, Passing::Lent { is_mutable, .. }) => Repair::Lend { is_mutable },
+            };
+            buffers.repairs.push((code, value, repair));
         }
-        all.retain(|buffers| !buffers.pieces.is_empty());
+        all.retain(|buffers| buffers.types().next().is_some());
         all.iter_mut().for_each(Buffers::drop_round_trips);
         all
     }
@@ -97,12 +120,8 @@ impl<'a> Buffers<'a> {
         });
     }
 
-    fn table(&self) -> &'a Families<'a> {
-        self.facts.pieces.as_ref().unwrap_or(&self.facts.families)
-    }
-
     pub fn is_member(&self, ty: &Ty) -> bool {
-        self.table().of(ty).is_some_and(|piece| self.ids.contains(&piece.id))
+        self.table.of(ty).is_some_and(|piece| self.ids.contains(&piece.id))
     }
 
     pub fn is_text(&self) -> bool {
@@ -189,21 +208,31 @@ impl<'a> Buffers<'a> {
         };
         let native = self.usages().filter(creates).filter_map(|usage| usage.at);
         let native = native.map(|(code, expr)| (code, code.call_of(expr).map_or(expr, |(call, _)| call)));
-        let entering = self.repairs.iter().filter(|it| it.2 == Repair::Enter && rewrite::is_direct(it.0, it.1));
+        let is_direct = if self.ability == Ability::Recycled { recycle::is_direct } else { rewrite::is_direct };
+        let entering = self.repairs.iter().filter(|it| it.2 == Repair::Enter && is_direct(it.0, it.1));
         let all = native.chain(entering.map(|&(code, expr, _)| (code, expr)));
         all.filter(|&(code, expr)| self.is_often(code, expr)).collect()
     }
 
     /// The calls that may make a value grow.
-    pub fn growths(&self) -> impl Iterator<Item = (Code<'a>, ExprId)> {
+    fn growths(&self) -> impl Iterator<Item = (Code<'a>, ExprId)> {
         let grows = |usage: &Usage| {
             matches!(usage.what, What::Own("push" | "push_str" | "extend_from_slice") | What::Trait("Extend" | "Write"))
         };
         self.usages().filter(grows).filter_map(|usage| usage.at).filter(|(code, expr)| code.call_of(*expr).is_none())
     }
 
+    /// The expressions that may allocate for the values, unless they seldom do or another type would not save that.
+    pub fn allocations(&self) -> Option<Vec<Span>> {
+        let often: Vec<(Code, ExprId)> = self.creations().into_iter().chain(self.clones()).collect();
+        if often.is_empty() || self.field().is_none() && self.often_leaves() {
+            return None;
+        }
+        Some(often.into_iter().chain(self.growths()).filter_map(|(code, expr)| code.site(expr)).collect())
+    }
+
     /// Whether a value often moves on as a std type, which then allocates after all.
-    pub fn often_leaves(&self) -> bool {
+    fn often_leaves(&self) -> bool {
         self.repairs.iter().any(|&(code, expr, repair)| repair == Repair::Leave && self.is_often(code, expr))
     }
 }

@@ -62,10 +62,17 @@ fn copied_from(code: Code, expr: ExprId) -> Option<ExprId> {
     is_direct.then_some(copy.source)
 }
 
-/// The name of the std macro that an expression calls, if a twin can take its place.
-fn macro_name(code: Code, expr: ExprId) -> Option<Span> {
+/// The name of the `vec!` or `format!` that an expression calls.
+pub(super) fn macro_name(code: Code, expr: ExprId) -> Option<Span> {
+    let span = code.span(expr);
+    let is_macro = matches!(code.body[expr], Expr::Format(_) | Expr::Vec(_));
+    let length = code.facts.model.sources.text(span).find('!').filter(|_| is_macro)?;
+    Some(Span { end: span.start + length as u32, ..span })
+}
+
+/// The same, if a twin from the new type's crate can take its place.
+fn twinned_macro(code: Code, expr: ExprId) -> Option<Span> {
     let has_twin = match &code.body[expr] {
-        Expr::Format(_) => true,
         Expr::Vec(inner) if matches!(code.body[*inner], Expr::Repeat { .. }) => {
             code.is_copy(code.typed[expr].arg(0)) == Answer::Yes
         }
@@ -74,16 +81,14 @@ fn macro_name(code: Code, expr: ExprId) -> Option<Span> {
             let mut parts = code.body.subtree(element).filter(|&part| part != element && code.place(part).is_none());
             parts.all(|part| code.facts.is_inert(&code.typed[part]))
         }),
-        _ => false,
+        _ => true,
     };
-    let span = code.span(expr);
-    let length = code.facts.model.sources.text(span).find('!').filter(|_| has_twin)?;
-    Some(Span { end: span.start + length as u32, ..span })
+    macro_name(code, expr).filter(|_| has_twin)
 }
 
 /// Whether the expression can make the new type without making std's first.
 pub(super) fn is_direct(code: Code, expr: ExprId) -> bool {
-    copied_from(code, expr).is_some() || macro_name(code, expr).is_some()
+    copied_from(code, expr).is_some() || twinned_macro(code, expr).is_some()
 }
 
 /// What goes before an expression to reach its `str` or slice through so many references.
@@ -97,12 +102,12 @@ fn view(code: Code, expr: ExprId, wanted: usize) -> String {
 }
 
 /// Puts text around an expression, which may be a field in shorthand.
-fn surround(draft: &mut Draft, code: Code, expr: ExprId, before: &str, after: &str) -> Step {
+pub(super) fn surround(draft: &mut Draft, code: Code, expr: ExprId, before: &str, after: &str) -> Step {
     draft.wrap(code.editable(expr)?, code.shorthand_label(expr) + before, after);
     Ok(())
 }
 
-fn append_call(draft: &mut Draft, code: Code, expr: ExprId, method: &str) -> Step {
+pub(super) fn append_call(draft: &mut Draft, code: Code, expr: ExprId, method: &str) -> Step {
     match code.is_postfix_operand(expr) || code.body.node(expr).outer != code.span(expr) {
         true => draft.wrap(code.editable_outer(expr)?, code.shorthand_label(expr), format!(".{method}()")),
         false => surround(draft, code, expr, "(", &format!(").{method}()"))?,
@@ -263,7 +268,7 @@ impl Buffers<'_> {
         if code.site(expr).is_some() && code.body.is_editable(expr) {
             draft.witness(at.span, if self.is_text() { "std_string" } else { "std_vec" });
         }
-        match (to, macro_name(code, expr), copied_from(code, expr)) {
+        match (to, twinned_macro(code, expr), copied_from(code, expr)) {
             (Storage::CompactString, Some(name), _) => {
                 draft.need(Library::CompactStr);
                 draft.replace(code.editable(expr).map(|_| name)?, "compact_str::format_compact");

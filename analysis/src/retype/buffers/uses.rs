@@ -1,13 +1,13 @@
 //! The allow-lists: the uses of a `Vec` or a `String` that survive a change of its type, and what each needs.
 
-use super::Ability;
+use super::{Ability, recycle};
 use crate::facts::{Code, Demand, Facts, Families, Family};
 use crate::infer::{Answer, Link, Pass};
 use crate::retype::{Usage, What};
 use crate::tree::{BinaryOp, Expr, ExprId, LoopHead, Origin};
 use crate::types::{Head, Prim, Ty};
 
-const FORWARDED_TRAITS: &[&str] =
+pub(super) const FORWARDED_TRAITS: &[&str] =
     &["Clone", "Debug", "Display", "Default", "Eq", "Ord", "Hash", "Deref", "AsRef", "Borrow"];
 /// What a `SmallVec` and a `CompactString` do exactly as std does.
 const SAME_METHODS: &[&str] = &[
@@ -38,6 +38,12 @@ const SHADOWED_METHODS: &[&str] =
 pub(super) enum Repair {
     /// Convert it back to std's type.
     Leave,
+    /// Lend it as std's type.
+    Lend { is_mutable: bool },
+    /// It lends std's type, which is to be seen as the new one.
+    Adopt { is_mutable: bool, is_implicit: bool },
+    /// It is a function that copies text, for which the new type's `from` stands in.
+    Construct,
     /// Look at its elements through so many references.
     View(usize),
     /// Iterate over references to its elements.
@@ -61,18 +67,18 @@ pub(super) struct Screen<'a> {
 }
 
 /// One use in a body.
-struct Site<'s> {
-    code: Code<'s>,
-    expr: ExprId,
+pub(super) struct Site<'s> {
+    pub code: Code<'s>,
+    pub expr: ExprId,
     /// The call, if `expr` is its callee.
-    value: ExprId,
+    pub value: ExprId,
     ty: &'s Ty,
-    is_member: &'s dyn Fn(&Ty) -> bool,
+    pub is_member: &'s dyn Fn(&Ty) -> bool,
 }
 
-type Repairs = Option<Vec<(ExprId, Repair)>>;
+pub(super) type Repairs = Option<Vec<(ExprId, Repair)>>;
 
-fn keep_if(is_allowed: bool) -> Repairs {
+pub(super) fn keep_if(is_allowed: bool) -> Repairs {
     is_allowed.then(Vec::new)
 }
 
@@ -83,13 +89,16 @@ impl<'a> Screen<'a> {
 
     /// What a piece needs in order to change, if it can.
     pub fn repairs(&self, piece: &'a Family<'a>) -> Option<Vec<(Code<'a>, ExprId, Repair)>> {
-        keep_if(matches!(piece.name, "Vec" | "String") && !piece.is_exported && piece.fixed.is_none())?;
-        let sources = &self.facts.model.sources;
+        let is_recycled = self.ability == Ability::Recycled;
+        let is_free = piece.blocker(if is_recycled { recycle::coped_with(piece) } else { &[] }).is_ok();
+        keep_if(matches!(piece.name, "Vec" | "String") && !piece.is_exported && is_free)?;
+        let (model, sources) = (self.facts.model, &self.facts.model.sources);
         let is_plainly_named = piece.mentions.iter().all(|(_, it)| {
             let after = &sources[it.name.span.file].text[it.name.span.end as usize..];
             let has_arguments =
                 matches!(it.written, Some((_, Some(_)))) == after.trim_start_matches([' ', ':']).starts_with('<');
-            it.name.origin != Origin::Assembled && has_arguments
+            it.name.origin != Origin::Assembled
+                && if is_recycled { model.can_edit(it.name.span) } else { has_arguments }
         });
         keep_if(is_plainly_named)?;
         let is_member = |ty: &Ty| self.pieces.is_member(ty, piece.id);
@@ -101,15 +110,17 @@ impl<'a> Screen<'a> {
                 )?;
                 continue;
             };
-            keep_if(!code.is_in_unsafe(expr) && self.facts.model[code.owner].function().is_some())?;
             let value = code.call_of(expr).map_or(expr, |(call, _)| call);
             let site = Site { code, expr, value, ty: usage.ty, is_member: &is_member };
-            all.extend(self.repair(&site, usage.what)?.into_iter().map(|(expr, repair)| (code, expr, repair)));
+            let repairs = if is_recycled { site.recycled(usage.what)? } else { self.repair(&site, usage.what)? };
+            keep_if(repairs.iter().all(|&(expr, _)| !is_recycled || model.can_convert(code.owner, expr)))?;
+            all.extend(repairs.into_iter().map(|(expr, repair)| (code, expr, repair)));
         }
         Some(all)
     }
 
     fn repair(&self, site: &Site, what: What) -> Repairs {
+        keep_if(!site.code.is_in_unsafe(site.expr) && self.facts.model[site.code.owner].function().is_some())?;
         let is_result = (site.is_member)(&site.code.typed[site.value]);
         match what {
             // `vec![value; n]` moves the value into the last place, where `smallvec!` clones it once more.
@@ -172,7 +183,7 @@ impl Site<'_> {
         (self.is_member)(self.code.typed[expr].peeled())
     }
 
-    fn receiver(&self) -> Option<ExprId> {
+    pub fn receiver(&self) -> Option<ExprId> {
         self.code.body.method(self.expr).map(|call| call.receiver).filter(|&it| self.refers_to_member(it))
     }
 
@@ -193,7 +204,6 @@ impl Site<'_> {
         }
     }
 
-    /// `From`, where it makes a member out of something that the new type takes too.
     /// Whether it is a `vec![value; n]` whose clones can be counted.
     fn repeats_loudly(&self) -> bool {
         let (code, element) = (self.code, self.ty.arg(0));
@@ -201,6 +211,7 @@ impl Site<'_> {
             && !(code.facts.is_plain(element, &["Clone"]) && code.facts.is_inert(element))
     }
 
+    /// `From`, where it makes a member out of something that the new type takes too.
     fn conversion(&self, ability: Ability) -> Repairs {
         let (code, own) = (self.code, &self.code.typed[self.expr]);
         let (source, target) = match code.body.method(self.expr) {

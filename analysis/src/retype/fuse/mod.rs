@@ -66,8 +66,8 @@ impl<'a> Fusion<'a> {
 
     pub fn fuse(&self) -> Step<Candidate> {
         let (pointers, facts) = (self.pointers, self.pointers.facts);
-        pointers.family.blocker()?;
-        self.tail.blocker()?;
+        pointers.family.blocker(&[])?;
+        self.tail.blocker(&[])?;
         pointers.keep_allocator()?;
         self.keep_behaviour()?;
         let item = &facts.model[self.owner];
@@ -207,6 +207,6 @@ impl<'a> Fusion<'a> {
 /// Whether a reference to a box is coerced to one to its contents, at once or as the value of its block.
 fn is_coerced(code: Code, borrow: ExprId) -> bool {
     let mut places =
-        [borrow].into_iter().chain(code.body.ancestors(borrow)).take_while(|&it| code.value_of(it) == borrow);
+        [borrow].into_iter().chain(code.body.ancestors(borrow)).take_while(|&it| code.body.value_of(it) == borrow);
     places.any(|place| code.uses_at(place).any(|kind| kind == UseKind::AutoDeref))
 }

@@ -46,16 +46,15 @@ const MAX_SIZES: usize = 3;
 
 fn short_vecs(facts: &Facts) -> Vec<Report> {
     let mut scratches = Scratch::all(facts);
-    let mut reports = Vec::new();
-    for buffers in Buffers::all(facts, Ability::Inline) {
-        let Some(mut report) = short_vec(&buffers) else { continue };
+    let mut reports = Buffers::search(facts, Ability::Inline, |buffers| {
+        let mut report = short_vec(buffers)?;
         if let Some(at) = scratches.iter().position(|it| it.span() == report.span) {
             // Room for one element is rarely enough.
             let has_room = report.fixes.iter().filter(|fix| fix.is_ok()).count() > 1 || buffers.is_text();
             report.fixes.insert(if has_room { report.fixes.len() } else { 0 }, scratches.swap_remove(at).recycle());
         }
-        reports.push(report);
-    }
+        Some(report)
+    });
     reports.extend(scratches.iter().map(Scratch::report));
     reports
 }
@@ -86,11 +85,8 @@ fn sizes(buffers: &Buffers, least: u64) -> Option<Vec<Storage>> {
 }
 
 fn short_vec(buffers: &Buffers) -> Option<Report> {
-    let (creations, clones) = (buffers.creations(), buffers.clones());
-    if creations.is_empty() && clones.is_empty() || buffers.field().is_none() && buffers.often_leaves() {
-        return None;
-    }
-    let least = creations.iter().filter_map(|&(code, expr)| stated_length(code, expr)).max().unwrap_or(0);
+    let sites = buffers.allocations()?;
+    let least = buffers.creations().iter().filter_map(|&(code, expr)| stated_length(code, expr)).max().unwrap_or(0);
     let (sizes, (owner, span, name)) = (sizes(buffers, least)?, buffers.home()?);
     let mut fixes = Vec::new();
     for storage in sizes {
@@ -98,13 +94,12 @@ fn short_vec(buffers: &Buffers) -> Option<Report> {
             fixes.push(buffers.retype(&name, storage));
         }
     }
-    let sites = creations.into_iter().chain(clones).chain(buffers.growths());
     Some(Report {
         owner,
         span,
         message: format!("`{name}` is allocated often, however short it is"),
         label: format!("a `{}`", buffers.facts.types.display(buffers.ty())),
-        sites: sites.filter_map(|(code, expr)| code.site(expr)).collect(),
+        sites,
         fixes,
         subject: name,
     })

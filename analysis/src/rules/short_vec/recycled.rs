@@ -63,7 +63,7 @@ impl<'a> Scratch<'a> {
         let is_empty =
             code.empty_buffer(value).is_some_and(|it| it.capacity.is_none()) && !code.text(value).contains('<');
         let starts_right = is_empty || code.std_method(value, &["collect"]).is_some_and(|call| call.types.is_empty());
-        let is_free = || family.fixed.is_none() && code.facts.room_observer(&code.typed[local], code.krate()).is_none();
+        let is_free = || !family.is_fixed() && code.facts.room_observer(&code.typed[local], code.krate()).is_none();
         let is_often = code.frequency(statement) == Frequency::Repeated;
         if !starts_right || !is_often || !is_free() || code.awaits(code.body.root()) {
             return None;

@@ -127,7 +127,7 @@ fn on_stack(
     made: &[Construction],
     names: &mut Names,
 ) -> Step<Candidate> {
-    family.blocker()?;
+    family.blocker(&[])?;
     let (facts, variable, span) = (code.facts, &code.body[local], code.editable(statement)?);
     let block = code.body.parent(statement).unwrap_or(statement);
     let growth: Option<u64> = made.iter().map(|it| size_bound(code, it.value)).sum();

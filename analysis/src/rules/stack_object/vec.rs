@@ -113,7 +113,7 @@ pub(super) fn bounded_vec(code: Code, statement: ExprId, names: &mut Names) -> O
     let Expr::Declare(declaration) = &code.body[statement] else { return None };
     let (local, _) = code.body.simple_binding(declaration.pat)?;
     let (ty, value) = (&code.typed[local], declaration.value?);
-    code.facts.families.of(ty).filter(|family| family.name == "Vec" && family.fixed.is_none())?;
+    code.facts.families.of(ty).filter(|family| family.name == "Vec" && !family.is_fixed())?;
     let (start, mut capacity) = start(code, value)?;
     let mut is_fixed = matches!(start, Start::Literal);
     for &used in &code.body[local].uses {

@@ -1,0 +1,73 @@
+//! Notes the places where a `Vec` or a `String` could be converted on its way.
+
+use super::{Inference, Pass};
+use crate::tree::{Expr, ExprId};
+use crate::types::{Handover, Head, Passing, Seam, Ty};
+
+impl Inference<'_> {
+    /// Coerces the value of an expression.
+    pub(super) fn hand_over(&mut self, expr: ExprId, from: &Ty, to: &Ty) {
+        let (from, to) = (self.shallow(from).clone(), self.shallow(to).clone());
+        // A macro that is not understood may never return, and a conversion around it would draw a warning.
+        let is_opaque = matches!(self.body[self.body.value_of(expr)], Expr::Opaque(_));
+        let parted = if is_opaque { None } else { self.part(expr, &from, &to) };
+        let (from, to) = parted.unwrap_or((from, to));
+        self.at(expr, |this| this.coerce(&from, &to));
+    }
+
+    fn is_buffer(&self, ty: &Ty) -> bool {
+        ty.slot.is_some() && matches!(self.types.std_name(ty), Some("Vec" | "String"))
+    }
+
+    /// Notes a handover, and returns the two types with one slot, so that coercing them joins only their elements.
+    fn part(&mut self, expr: ExprId, from: &Ty, to: &Ty) -> Option<(Ty, Ty)> {
+        let is_open = |ty: &Ty| matches!(ty.head, Head::Var(_) | Head::Unknown);
+        let loan = [to, from].into_iter().find(|side| side.is_ref()).map(|side| side.head == Head::RefMut);
+        let [own, wanted] = [from, to].map(|side| match side.is_ref() {
+            true => Some(self.shallow(side.arg(0)).clone()),
+            false => (loan.is_none() || is_open(side)).then(|| side.clone()),
+        });
+        let (own, wanted) = (own?, wanted?);
+        let passing = loan.map_or(Passing::Moved, |is_mutable| Passing::Lent { is_mutable, is_implicit: false });
+        let replaced = |side: &Ty, inner: Ty| if side.is_ref() { Ty::new(side.head, [inner]) } else { inner };
+        match (self.is_buffer(&own), self.is_buffer(&wanted)) {
+            (true, true) if own.head == wanted.head && own.slot != wanted.slot => {
+                let seam = if loan.is_none() { Seam::Move } else { Seam::Exact };
+                self.note_handover(expr, [&own, &wanted], passing, seam);
+                Some((from.clone(), replaced(to, wanted.with_slot(own.slot))))
+            }
+            (true, false) if is_open(&wanted) => {
+                let passed = own.clone().with_slot(self.fresh_slot());
+                self.note_handover(expr, [&own, &passed], passing, Seam::Exact);
+                Some((replaced(from, passed), to.clone()))
+            }
+            (false, true) if is_open(&own) => {
+                let given = wanted.clone().with_slot(self.fresh_slot());
+                self.note_handover(expr, [&given, &wanted], passing, Seam::Exact);
+                Some((from.clone(), replaced(to, given)))
+            }
+            _ => None,
+        }
+    }
+
+    /// The receiver of a method, with a slot of its own if the expression is a buffer or refers straight to one.
+    pub(super) fn part_receiver(&mut self, expr: ExprId, receiver: &Ty, pass: Pass) -> Ty {
+        let (written, receiver) = (self.shallow(&self.typed[expr]).clone(), self.shallow(receiver).clone());
+        let [own, taken] =
+            [&written, &receiver].map(|ty| self.shallow(if ty.is_ref() { ty.arg(0) } else { ty }).clone());
+        if !self.is_buffer(&taken) || own.slot != taken.slot || (written.is_ref() && !receiver.is_ref()) {
+            return receiver;
+        }
+        let passed = taken.clone().with_slot(self.fresh_slot());
+        let passing = match pass {
+            Pass::Value => Passing::Moved,
+            _ => Passing::Lent { is_mutable: pass == Pass::Unique, is_implicit: !written.is_ref() },
+        };
+        self.note_handover(expr, [&taken, &passed], passing, Seam::Exact);
+        if receiver.is_ref() { Ty::new(receiver.head, [passed]) } else { passed }
+    }
+
+    fn note_handover(&mut self, expr: ExprId, [from, to]: [&Ty; 2], passing: Passing, seam: Seam) {
+        self.notes.handovers.push(Handover { from: from.slot, to: to.slot, head: from.head, expr, passing, seam });
+    }
+}

@@ -1,0 +1,221 @@
+//! Swaps std's `Vec` and `String` for the runtime's, which wrap them.
+//!
+//! The two convert for nothing, by value and by reference, so nearly any edge can be repaired.
+
+use super::Buffers;
+use super::rewrite::{append_call, macro_name, surround};
+use super::uses::{FORWARDED_TRAITS, Repair, Repairs, Site, keep_if};
+use crate::edit::{Draft, Step};
+use crate::facts::{Code, Family};
+use crate::retype::{What, fits_frame};
+use crate::tree::{Expr, ExprId, LoopHead};
+use crate::types::{Fixity, Head, Prim, Sight, Ty};
+use crate::{Blocker, Candidate, Library, RustVersion};
+
+const TRAITS: &[&str] =
+    &["PartialEq", "PartialOrd", "AsMut", "From", "FromIterator", "Extend", "Write", "Add", "AddAssign"];
+/// The functions of std's types that the runtime's lack.
+const MISSING_FUNCTIONS: &[&str] = &["from_raw_parts", "from_utf8", "from_utf8_lossy"];
+/// The numbers that are no smaller than a pointer.
+const WORDS: &[&str] = &["usize", "isize", "u64", "i64"];
+const COPYING_METHODS: &[&str] = &["to_string", "to_owned", "to_vec"];
+
+/// What need not keep a piece from being recycled. Its layout stays, and so does its allocator.
+pub(super) fn coped_with(piece: &Family) -> &'static [Fixity] {
+    // Callers whose types are not known go on converting std's type, so an `impl` follows only where an alias ties it
+    // to a field.
+    match piece.fields.is_empty() {
+        true => &[Fixity::Serde, Fixity::RawPointer],
+        false => &[Fixity::Serde, Fixity::RawPointer, Fixity::Converted],
+    }
+}
+
+impl Site<'_> {
+    /// What a use needs in order to go on with a recycled buffer, if it can.
+    pub(super) fn recycled(&self, what: What) -> Repairs {
+        let is_result = (self.is_member)(&self.code.typed[self.value]);
+        match what {
+            What::Own("new") => Some(Vec::new()),
+            _ if self.code.is_const() => None,
+            What::Macro | What::Other(_) | What::Trait("ToOwned" | "Join") if is_result => {
+                Some(vec![(self.value, Repair::Enter)])
+            }
+            What::Other(_) | What::Trait("ToOwned") if self.is_copying_function() => {
+                Some(vec![(self.expr, Repair::Construct)])
+            }
+            What::Trait("Join") => keep_if(self.is_joined()),
+            What::Trait("IntoIterator") => Some(self.consumption().map(|it| (it, Repair::Leave)).into_iter().collect()),
+            What::Trait(name) => keep_if(FORWARDED_TRAITS.contains(&name) || TRAITS.contains(&name)),
+            // It is newer than the oldest Rust that the runtime's `Vec` builds on.
+            What::Own("retain_mut") => Some(vec![(self.receiver()?, Repair::Lend { is_mutable: true })]),
+            What::Own(name) => keep_if(!MISSING_FUNCTIONS.contains(&name)),
+            What::Deref | What::AutoDeref => Some(Vec::new()),
+            _ => None,
+        }
+    }
+
+    /// Whether it is `str::to_owned` or the like, passed as a function that makes a member from text.
+    fn is_copying_function(&self) -> bool {
+        let function = &self.code.typed[self.expr];
+        let input = function.arg(0).arg(0);
+        function.head == Head::Fn
+            && self.code.callee(self.expr).is_some_and(|it| COPYING_METHODS.contains(&&*self.code.facts.model[it].name))
+            && (self.is_member)(function.arg(1))
+            && input.head == Head::Ref
+            && self.code.facts.is_text(input.arg(0))
+    }
+
+    /// Whether members are the parts that a call joins.
+    fn is_joined(&self) -> bool {
+        self.code.body.method(self.expr).is_some_and(|call| self.code.typed[call.receiver].any(&self.is_member))
+    }
+
+    /// The vector of an `into_iter()` that must go on making std's iterator: one that is kept, whose type may be
+    /// written somewhere, or one that is collected, which std can do in place.
+    fn consumption(&self) -> Option<ExprId> {
+        let code = self.code;
+        let source = code.std_method(self.expr, &["into_iter"])?.receiver;
+        let mut last = self.expr;
+        while let Some(next) = code.body.parent(last).filter(|_| code.is_iterator(last))
+            && code.body.method(next).is_some_and(|call| call.receiver == last)
+        {
+            last = next;
+        }
+        let is_used_up = |parent: ExprId| match code.body[parent] {
+            Expr::Loop { head: LoopHead::For { over, .. }, .. } => over == last,
+            _ => code.std_method(parent, &["extend"]).is_some(),
+        };
+        let is_kept = code.is_iterator(last) && !code.body.parent(last).is_some_and(is_used_up);
+        let collects_vec = code.std_method(last, &["collect"]).is_some()
+            && code.typed[last].any(&|part| code.facts.types.std_name(part) == Some("Vec"));
+        ((self.is_member)(&code.typed[source]) && (is_kept || collects_vec)).then_some(source)
+    }
+}
+
+/// What a call such as `to_string()` copies, and what must go before that to make it an argument of `From`.
+fn copied_from(code: Code, expr: ExprId) -> Option<(ExprId, String)> {
+    let source = code.std_method(expr, COPYING_METHODS)?.receiver;
+    let (mut ty, mut derefs) = (&code.typed[source], 0);
+    loop {
+        let name = code.facts.types.std_name(ty);
+        match ty.head {
+            Head::Prim(Prim::Char) => return Some((source, "*".repeat(derefs))),
+            Head::Prim(Prim::Str) | Head::Slice => break,
+            _ if matches!(name, Some("String" | "Vec")) => return Some((source, format!("&*{}", "*".repeat(derefs)))),
+            _ if ty.is_ref() || matches!(name, Some("Box" | "Rc" | "Arc" | "Sc" | "Cow")) => ty = ty.arg(0),
+            _ => return None,
+        }
+        derefs += 1;
+    }
+    let is_view = derefs == 1 && code.typed[source].head == Head::Ref;
+    Some((source, if is_view { String::new() } else { format!("&{}", "*".repeat(derefs)) }))
+}
+
+/// Whether the runtime's macro can take the place of std's. Its `vec!` lists the elements on the stack first.
+fn has_twin(code: Code, expr: ExprId) -> bool {
+    match code.body[expr] {
+        Expr::Format(_) => true,
+        Expr::Vec(inner) => match &code.body[inner] {
+            Expr::Array(elements) if elements.len() <= 1 => true,
+            Expr::Array(elements) => {
+                let size = code.facts.size_of(code.typed[expr].arg(0));
+                size.is_some_and(|size| fits_frame(code, size * (elements.len() as u64 - 1)))
+            }
+            _ => false,
+        },
+        _ => false,
+    }
+}
+
+/// Whether the expression can take a recycled allocation.
+pub(super) fn is_direct(code: Code, expr: ExprId) -> bool {
+    copied_from(code, expr).is_some() || has_twin(code, expr)
+}
+
+impl Buffers<'_> {
+    pub fn recycle(&self, name: &str) -> Step<Candidate> {
+        self.keep_capacities()?;
+        self.keep_unseen(Sight::Bytes)?;
+        self.keep_lifetimes()?;
+        let mut draft = Draft::new(self.facts, format!("recycle the allocations of `{name}`"));
+        draft.need_since(Library::Runtime, RustVersion::OF_BUFFERS);
+        if self.pieces.iter().any(|piece| piece.has(Fixity::Serde)) {
+            draft.need_serde();
+        }
+        for &(_, mention) in self.pieces.iter().flat_map(|piece| &piece.mentions) {
+            draft.replace(mention.name.span, self.recycled_type());
+            draft.release(mention.scope, mention.name.span);
+        }
+        self.repairs.iter().try_for_each(|&(code, expr, repair)| self.convert(&mut draft, code, expr, repair))?;
+        draft.finish()
+    }
+
+    /// In full, because an import would change what the name means in the rest of the module.
+    fn recycled_type(&self) -> String {
+        format!("alloctune::{}", self.pieces[0].name)
+    }
+
+    /// A capacity is std's own unless the elements are smaller than a word, or come from an iterator.
+    fn keep_capacities(&self) -> Step {
+        let is_word = |part: &Ty| {
+            part.slot.is_some()
+                || part.is_ref()
+                || matches!(part.head, Head::Prim(it) if WORDS.contains(&it.describe().0))
+        };
+        let is_exact = !self.is_text()
+            && self.elements().iter().all(|element| self.facts.inline_parts(element).iter().any(is_word))
+            && !self.usages().any(|usage| matches!(usage.what, What::Trait("Extend" | "FromIterator")));
+        if is_exact { Ok(()) } else { self.keep_room_unobserved() }
+    }
+
+    fn convert(&self, draft: &mut Draft, code: Code, expr: ExprId, repair: Repair) -> Step {
+        let ty = self.recycled_type();
+        match repair {
+            Repair::Leave => append_call(draft, code, expr, "into_std"),
+            Repair::Lend { is_mutable } => {
+                let method = if is_mutable { "as_std_mut" } else { "as_std" };
+                match code.body[expr] {
+                    Expr::Borrow { of, .. } if code.is_postfix_operand(of) && code.body.is_editable(of) => {
+                        draft.rewrap(code.editable_outer(expr)?, code.editable_outer(of)?, "", format!(".{method}()"));
+                        Ok(())
+                    }
+                    _ => append_call(draft, code, expr, method),
+                }
+            }
+            Repair::Adopt { is_mutable, is_implicit } => {
+                let (function, borrow) = if is_mutable { ("from_std_mut", "&mut ") } else { ("from_std_ref", "&") };
+                let before = format!("{ty}::{function}({}", if is_implicit { borrow } else { "" });
+                draft.wrap(code.editable_outer(expr)?, code.shorthand_label(expr) + &before, ")");
+                Ok(())
+            }
+            Repair::Construct => {
+                draft.replace(code.editable(expr)?, format!("{ty}::from"));
+                Ok(())
+            }
+            Repair::Enter => self.make(draft, code, expr),
+            _ => Err(Blocker::new("it is used in a way that cannot be rewritten", code.span(expr))),
+        }
+    }
+
+    /// Has an expression that makes std's type make the runtime's.
+    fn make(&self, draft: &mut Draft, code: Code, expr: ExprId) -> Step {
+        let (ty, scope) = (self.recycled_type(), self.facts.model[code.owner].scope);
+        // What comes in through a handover is std's own value, and may be shared with a piece that stays.
+        let is_fresh = self.is_member(&code.typed[expr]);
+        let whole = code.editable(expr)?;
+        if let Some(name) = macro_name(code, expr).filter(|_| has_twin(code, expr)) {
+            draft.replace(name, if self.is_text() { "alloctune::format" } else { "alloctune::vec" });
+            draft.release_macro(scope, name);
+        } else if let Some((source, view)) = copied_from(code, expr).filter(|(it, _)| code.body.is_editable(*it)) {
+            let inner = if view.is_empty() { code.editable(source)? } else { code.editable_outer(source)? };
+            draft.rewrap(whole, inner, format!("{ty}::from({view}"), ")");
+            draft.release_copying(scope, whole);
+        } else {
+            return surround(draft, code, expr, &format!("{ty}::from_std("), ")");
+        }
+        if is_fresh && code.site(expr).is_some() {
+            draft.witness(whole, if self.is_text() { "std_string" } else { "std_vec" });
+        }
+        Ok(())
+    }
+}
