@@ -131,6 +131,12 @@ impl<'a> Draft<'a> {
         self.candidate.edits.push(Edit::Wrap { span, before: before.into(), after: after.into() });
     }
 
+    /// Wraps code in a macro's definition with text that suits every expansion, seen or not.
+    pub fn wrap_in_macro(&mut self, span: Span, before: impl Into<String>, after: impl Into<String>) {
+        self.wrap(span, before, after);
+        self.edits_exported_macros = true;
+    }
+
     /// Replaces all of `outer` but `inner`, which other edits may still change.
     pub fn reframe(&mut self, outer: Span, inner: Span, before: impl Into<String>, after: impl Into<String>) {
         for (span, text) in

@@ -118,7 +118,11 @@ impl<'a> Families<'a> {
         }
         let mut sets: UnionFind<u32> = UnionFind::new(names.len());
         let handovers = inferred.notes().flat_map(|(owner, notes)| {
-            let is_cut = move |it: &Handover| Some(it.seam) <= cut && inferred.types.model.can_convert(owner, it.expr);
+            let model = inferred.types.model;
+            let is_cut = move |it: &Handover| match (it.seam, cut) {
+                (Seam::Move, Some(Seam::Exact)) if model.can_convert_in_macro(owner, it.expr) => true,
+                _ => Some(it.seam) <= cut && model.can_convert(owner, it.expr),
+            };
             notes.handovers.iter().filter(move |it| !is_cut(it))
         });
         let same = inferred.notes().flat_map(|(_, notes)| &notes.same).map(|(a, b)| (a, b));

@@ -12,7 +12,8 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::crates::Crate;
 use self::imports::Bindings;
 pub(crate) use self::imports::{Binding, Namespace, Res};
-use crate::tree::{CrateId, ExprId, Gate, Item, ItemId, Name, Scope, ScopeId, Unit, UnitId};
+use crate::parse::STD_FILE;
+use crate::tree::{Body, CrateId, ExprId, Gate, Item, ItemId, Name, Origin, Scope, ScopeId, Unit, UnitId};
 use crate::{Error, FileId, Files, Sources, Span, TargetKind, Workspace, parse};
 
 pub(crate) struct Model {
@@ -192,11 +193,19 @@ impl Model {
 
     /// Whether a call can be written around the value of an expression.
     pub fn can_convert(&self, owner: ItemId, expr: ExprId) -> bool {
-        let Some(body) = self[owner].function().filter(|it| !it.is_const).and_then(|it| it.body.as_ref()) else {
-            return false;
-        };
-        let value = body.value_of(expr);
-        body.is_editable(value) && self.can_edit(body.span(value))
+        self.value_at_run_time(owner, expr)
+            .is_some_and(|(body, it)| body.is_editable(it) && self.can_edit(body.span(it)))
+    }
+
+    /// Whether that value is written in a macro's definition, where `into()` can follow it in every expansion.
+    pub fn can_convert_in_macro(&self, owner: ItemId, expr: ExprId) -> bool {
+        let at = self.value_at_run_time(owner, expr).map(|(body, value)| body.node(value).at);
+        at.is_some_and(|at| at.origin == Origin::Definition && at.span.file != STD_FILE && !self.is_frozen(at.span))
+    }
+
+    fn value_at_run_time(&self, owner: ItemId, expr: ExprId) -> Option<(&Body, ExprId)> {
+        let body = self[owner].function().filter(|function| !function.is_const)?.body.as_ref()?;
+        Some((body, body.value_of(expr)))
     }
 
     /// The path of a module from its crate's root, such as `tree::node`.

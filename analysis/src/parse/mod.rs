@@ -26,7 +26,7 @@ use crate::{Edition, Error, FileId, Files, SourceFile, Sources, TargetKind};
 
 /// The signatures of the parts of std that the analysis understands.
 const STD_MODEL: &str = include_str!("../model/std.rs.txt");
-const STD_FILE: FileId = FileId(u32::MAX);
+pub(crate) const STD_FILE: FileId = FileId(u32::MAX);
 
 /// A file as one crate sees it, lowered or still to be.
 struct Entry {

@@ -198,6 +198,15 @@ impl<'a> Lowering<'a> {
     fn modelled_path(&mut self, path: &Path, length: usize, whole: Option<Location>) -> Option<Ty> {
         match (&path.root, &path.segments[..length]) {
             (Root::Anchor(ty, None), []) => return Some(self.ty(ty)),
+            (Root::Anchor(ty, Some(_)), [last]) if last.name == "IntoIter" => {
+                let collection = self.ty(ty);
+                let item = match self.model.std_name(collection.adt()?)? {
+                    "BTreeMap" | "HashMap" => Ty::new(Head::Tuple, collection.args()[..2].iter().cloned()),
+                    "BTreeSet" | "HashSet" | "Vec" | "VecDeque" => collection.arg(0).clone(),
+                    _ => return None,
+                };
+                return Some(Ty::new(Head::Adt(self.model.std_item("Iter")), [item]));
+            }
             (Root::Anchor(..), _) | (_, []) => return None,
             (Root::Relative, [first, rest @ ..]) => match (self.param(&first.name), first.name.as_str(), rest) {
                 (Some(param), _, []) => return Some(param),

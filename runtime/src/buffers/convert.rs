@@ -1,4 +1,4 @@
-//! The conversions that std offers for its `Vec` and `String`.
+//! The conversions to and from std's `Vec` and `String`, and those that std offers for them.
 
 use alloc::borrow::Cow;
 use alloc::boxed::Box;
@@ -23,6 +23,10 @@ macro_rules! convert_buffers {
 }
 
 convert_buffers! {
+    [] StdString => String, |text| String::from_std(text);
+    [] String => StdString, |text| text.into_std();
+    [T] StdVec<T> => Vec<T>, |elements| Vec::from_std(elements);
+    [T] Vec<T> => StdVec<T>, |elements| elements.into_std();
     [] &String => String, |text| text.clone();
     [] &StdString => String, |text| text.as_str().into();
     [] char => String, |letter| core::iter::once(letter).collect();

@@ -171,6 +171,12 @@ impl Buffers<'_> {
     fn convert(&self, draft: &mut Draft, code: Code, expr: ExprId, repair: Repair) -> Step {
         let ty = self.recycled_type();
         match repair {
+            // The crates that expand the macro may not have the runtime, and other expansions may need no conversion.
+            Repair::Enter | Repair::Leave if code.facts.model.can_convert_in_macro(code.owner, expr) => {
+                let (open, close) = if code.is_postfix_operand(expr) { ("", ".into()") } else { ("(", ").into()") };
+                draft.wrap_in_macro(code.span(expr), code.shorthand_label(expr) + open, close);
+                Ok(())
+            }
             Repair::Leave => append_call(draft, code, expr, "into_std"),
             Repair::Lend { is_mutable } => {
                 let method = if is_mutable { "as_std_mut" } else { "as_std" };
