@@ -53,6 +53,19 @@ fn cargos_configuration_gives_the_flags_and_the_target_folder() {
 }
 
 #[test]
+fn a_member_may_depend_on_its_published_self() {
+    let sandbox = Sandbox::binary(TICKETS);
+    let dependency = "[dev-dependencies]\npublished = { package = \"subject\", version = \"0.1\" }\n";
+    sandbox.write("Cargo.toml", &format!("{MANIFEST}{dependency}"));
+    let sources = "[source]\ncrates-io.replace-with = \"local\"\nlocal.directory = \"../registry\"\n";
+    sandbox.write(".cargo/config.toml", sources);
+    for (name, text) in [("Cargo.toml", MANIFEST), ("src/lib.rs", ""), (".cargo-checksum.json", "{\"files\":{}}")] {
+        sandbox.write(&format!("../registry/subject/{name}"), text);
+    }
+    sandbox.run(FIX).expect(0, &["Kept 1 of 1 fix"]);
+}
+
+#[test]
 fn a_locked_run_leaves_the_lock_file_as_it_is() {
     let sandbox = Sandbox::binary(TICKETS);
     assert_builds(&sandbox, "");

@@ -102,9 +102,11 @@ impl Project {
         self.members().filter(|id| self.workspace.packages[id.0].selected)
     }
 
-    /// The `--package` flag for a member. The version tells it from a dependency of the same name.
+    /// The `--package` flag for a member. It is a glob, since cargo matches those with members only, and a dependency
+    /// may have the same name and version.
     pub fn package_flag(&self, id: PackageId) -> String {
-        format!("--package={}@{}", self.package(id).name, self.package(id).version)
+        let mut rest = self.package(id).name.chars();
+        format!("--package=[{}]{}", rest.next().expect("cargo refuses an empty name"), rest.as_str())
     }
 
     /// The part of the user's feature flags that cargo accepts when it builds only these packages.
