@@ -1,4 +1,4 @@
-//! Pooled pointers, fused allocations and stack objects.
+//! Pooled pointers, recycled buffers, fused allocations and stack objects.
 //!
 //! | To | Use |
 //! | --- | --- |

@@ -3,6 +3,7 @@
 //! A shelf takes back only as many blocks as were asked of it, so a thread that only frees keeps nothing.
 
 use alloc::alloc::{dealloc, Layout};
+use alloc::boxed::Box;
 use core::cell::Cell;
 use core::mem::{align_of, size_of};
 use core::ptr::{null_mut, NonNull};
@@ -30,25 +31,12 @@ struct Shelf {
 
 struct Spares {
     held_bytes: Cell<usize>,
-    shelves: [Shelf; SHELVES],
+    /// On the heap, because a thread-local's own bytes come out of its thread's stack.
+    shelves: Box<[Shelf; SHELVES]>,
 }
 
-/// Frees the thread's blocks as it exits. `Spares` has no destructor, so that it is there to the end.
-struct Janitor;
-
-impl Drop for Janitor {
-    fn drop(&mut self) {
-        SPARES.with(Spares::clear);
-    }
-}
-
-#[allow(clippy::declare_interior_mutable_const)]
-const BARE: Shelf = Shelf { first: Cell::new(null_mut()), label: Cell::new(0), vacancies: Cell::new(0) };
-
-// A `const` initializer needs Rust 1.59.
 std::thread_local! {
-    static SPARES: Spares = Spares { held_bytes: Cell::new(0), shelves: [BARE; SHELVES] };
-    static JANITOR: Janitor = Janitor;
+    static SPARES: Spares = Spares::new();
 }
 
 /// Tells apart all layouts that are kept.
@@ -72,7 +60,19 @@ impl Shelf {
     }
 }
 
+impl Drop for Spares {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
 impl Spares {
+    fn new() -> Spares {
+        let bare = |_| Shelf { first: Cell::new(null_mut()), label: Cell::new(0), vacancies: Cell::new(0) };
+        let shelves: Box<[Shelf]> = (0..SHELVES).map(bare).collect();
+        Spares { held_bytes: Cell::new(0), shelves: shelves.try_into().unwrap_or_else(|_| unreachable!()) }
+    }
+
     #[inline]
     fn shelf(&self, layout: Layout) -> &Shelf {
         let words = layout.size() / size_of::<usize>();
@@ -88,10 +88,6 @@ impl Spares {
 
     #[cold]
     fn note_miss(&self, layout: Layout) {
-        // A thread that is exiting could not free the block.
-        if JANITOR.try_with(|_| ()).is_err() {
-            return;
-        }
         // The budget went to layouts that are not in demand now.
         if self.held_bytes.get() > BUDGET_BYTES - BUDGET_BYTES / 8 {
             self.clear();
@@ -105,7 +101,7 @@ impl Spares {
     }
 
     fn clear(&self) {
-        for shelf in &self.shelves {
+        for shelf in self.shelves.iter() {
             shelf.vacancies.set(0);
             let label = shelf.label.get() as usize;
             while let Some(block) = shelf.pop() {
@@ -123,7 +119,7 @@ pub(super) fn take(layout: Layout) -> Option<NonNull<u8>> {
     if !is_kept(layout) {
         return None;
     }
-    SPARES.with(|spares| {
+    let taken = SPARES.try_with(|spares| {
         let shelf = spares.shelf(layout);
         let block = if shelf.label.get() == label(layout) { shelf.pop() } else { None };
         if block.is_some() {
@@ -133,7 +129,9 @@ pub(super) fn take(layout: Layout) -> Option<NonNull<u8>> {
             spares.note_miss(layout);
         }
         block
-    })
+    });
+    // A thread that is exiting has none.
+    taken.unwrap_or(None)
 }
 
 /// Keeps a block if it is wanted, and says whether it did.
@@ -142,16 +140,16 @@ pub(super) fn take(layout: Layout) -> Option<NonNull<u8>> {
 /// The block came from the global allocator with this layout. If it is kept, the caller no longer uses it.
 #[inline]
 pub(super) unsafe fn give(block: *mut u8, layout: Layout) -> bool {
-    is_kept(layout)
-        && SPARES.with(|spares| {
-            let (shelf, held) = (spares.shelf(layout), spares.held_bytes.get() + layout.size() + BLOCK_OVERHEAD);
-            let is_wanted = shelf.label.get() == label(layout) && shelf.vacancies.get() != 0 && held <= BUDGET_BYTES;
-            if is_wanted {
-                // SAFETY: the block is ours, and no smaller than an address.
-                unsafe { block.cast::<*mut u8>().write_unaligned(shelf.first.replace(block)) };
-                shelf.vacancies.set(shelf.vacancies.get() - 1);
-                spares.held_bytes.set(held);
-            }
-            is_wanted
-        })
+    let keep = |spares: &Spares| {
+        let (shelf, held) = (spares.shelf(layout), spares.held_bytes.get() + layout.size() + BLOCK_OVERHEAD);
+        let is_wanted = shelf.label.get() == label(layout) && shelf.vacancies.get() != 0 && held <= BUDGET_BYTES;
+        if is_wanted {
+            // SAFETY: the block is ours, and no smaller than an address.
+            unsafe { block.cast::<*mut u8>().write_unaligned(shelf.first.replace(block)) };
+            shelf.vacancies.set(shelf.vacancies.get() - 1);
+            spares.held_bytes.set(held);
+        }
+        is_wanted
+    };
+    is_kept(layout) && SPARES.try_with(keep).unwrap_or(false)
 }

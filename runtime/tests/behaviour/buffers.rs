@@ -180,6 +180,12 @@ fn a_thread_may_use_buffers_while_it_exits() {
 }
 
 #[test]
+fn the_smallest_stack_has_room_for_buffers() {
+    let thread = std::thread::Builder::new().stack_size(16 << 10).spawn(|| alloctune::format!("{}", 12).len());
+    assert_eq!(thread.unwrap().join().unwrap(), 2);
+}
+
+#[test]
 fn serde_sees_stds_types() {
     type Ours = alloctune::Vec<(alloctune::String, alloctune::Box<u8>, alloctune::Sc<u8>)>;
     let text = r#"[["a\n",1,2],["",3,4]]"#;
