@@ -194,7 +194,7 @@ fn any_rule_ends_on_any_input_and_leaves_the_rest_to_the_next() {
 fn the_code_of_doc_tests_stays_at_its_offsets() {
     const PIECES: &[&str] = &[
         "\n///", "\n///", "\n//!", "\n\t/// ", "```", "```", "text", "no_run", "#", "# ", " ", "\r\n", "\n", "é",
-        "\u{a0}", "g(1);",
+        "\u{a0}", "g(1);", "\n/**", "\n * ", "*/",
     ];
     for seed in 0..ROUNDS * 4 {
         let rng = &mut Rng::with_seed(seed);

@@ -151,6 +151,10 @@ fn local_macros_are_looked_into_wherever_they_are_defined() {
 #[test]
 fn what_cannot_be_seen_blocks_what_it_may_touch() {
     assert_blocked(&format!("{PIMPL} fn f(o: &Owner) {{ foreign::log!(o.part); }}"), "a macro that is not understood");
+    assert_blocked(
+        &format!("{PIMPL} fn f(o: &Owner) {{ foreign::format!(\"{{}}\", o.part.0); }}"),
+        "a macro that is not",
+    );
     assert_blocked(&format!("{PIMPL} fn f() {{ foreign::get().part; }}"), "code whose types are not known");
     assert_blocked(&PIMPL.replace("struct Owner", "#[derive(foreign::Encode)] struct Owner"), "a derive");
     assert_blocked(
@@ -176,6 +180,20 @@ fn a_closed_world_reads_doc_tests_beside_macros_and_apart_from_them() {
     assert_fixed(&format!(
         "//@ lib\n//@ closed-world\n{example}mod a; {definition} {PIMPL}\n//- src/a.rs\n{example}fn f() {{}}"
     ));
+}
+
+#[test]
+fn a_closed_world_edits_the_examples_in_each_style_of_doc_comment() {
+    let library =
+        "pub struct Name(pub String); pub fn all(text: &str) { for it in text.lines() { Name(it.to_owned()); } }";
+    let example = ["```", "let name = fixture::Name(\"a\".to_owned());", "```"];
+    for (open, margin, close) in [("", "//! ", ""), ("/*!\n", "", "*/\n"), ("/**\n", " * ", " */\n")] {
+        let lines: String = example.iter().map(|line| format!("{margin}{line}\n")).collect();
+        let mut fixture = Fixture::new(&format!("//@ lib\n//@ closed-world\n{open}{lines}{lines}{close}{library}"));
+        fixture.rules = vec![alloctune_analysis::Rule::RecycledBuffer];
+        fixture.fix();
+        assert_eq!(fixture.main().matches("alloctune::String::from(\"a\")").count(), 2, "{}", fixture.main());
+    }
 }
 
 #[test]

@@ -111,6 +111,14 @@ impl Lowerer<'_> {
         result
     }
 
+    /// Whether a call's path starts with a dependency that is no member.
+    fn is_foreign(&self, call: &ast::MacroCall) -> bool {
+        call.path().and_then(|path| path.qualifier()).is_some_and(|qualifier| {
+            let first = qualifier.first_segment().map(|segment| segment.to_string()).unwrap_or_default();
+            self.setting.foreign_crates.contains(&first.trim_start_matches(':').trim())
+        })
+    }
+
     /// Expands a call of a `macro_rules!` macro that has exactly one possible definition.
     pub(super) fn expand<T>(
         &mut self,
@@ -119,11 +127,7 @@ impl Lowerer<'_> {
         lower: impl FnOnce(&mut Self, &SyntaxNode) -> Option<T>,
     ) -> Option<T> {
         let [(definition, visible_locals)] = &self.definitions(&macro_name(call))[..] else { return None };
-        let is_foreign = call.path().and_then(|path| path.qualifier()).is_some_and(|qualifier| {
-            let first = qualifier.first_segment().map(|segment| segment.to_string()).unwrap_or_default();
-            self.setting.foreign_crates.contains(&first.trim_start_matches(':').trim())
-        });
-        if is_foreign || self.fuel == 0 {
+        if self.is_foreign(call) || self.fuel == 0 {
             return None;
         }
         self.marks.push(*visible_locals);
@@ -293,7 +297,9 @@ impl Lowerer<'_> {
         let Some(call) = call else { return self.opaque_expr(Vec::new(), at) };
         self.gate(call.syntax());
         let name = macro_name(&call);
-        let understood = if self.definitions(&name).is_empty() {
+        let understood = if self.is_foreign(&call) && name != "cfg_if" {
+            None
+        } else if self.definitions(&name).is_empty() {
             self.std_macro(&name, &self.input(&call), at)
         } else {
             let first = self.next_expr();
