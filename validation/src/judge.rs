@@ -16,6 +16,11 @@ pub trait Judge {
     /// Picks from fixes that are proven and build together, the hottest first.
     fn select(&mut self, lab: &Lab<'_>, stage: &Stage, batch: Vec<Fix>) -> Result<Sifted<Fix>, Error>;
 
+    /// Whether a fix could still be measured, so that proving it is worth the time.
+    fn has_time_for(&self, _fix: &Fix) -> bool {
+        true
+    }
+
     /// Whether there is time to try other candidates for findings that already have a good one.
     fn can_compare(&self) -> bool {
         false

@@ -29,6 +29,7 @@ pub(crate) struct Round<'a> {
 impl Round<'_> {
     /// Takes the open fixes of each finding, settles at least one, and returns those to apply.
     pub(crate) fn run(mut self, mut findings: Vec<Vec<Fix>>) -> Result<Vec<Fix>, Error> {
+        self.drop_overdue(&mut findings);
         self.drop_cold(&mut findings)?;
         let turns: Vec<Turn> = findings.iter().map(|fixes| fixes[0].finding().rule.turn()).collect();
         findings.retain(|fixes| fixes[0].finding().rule.turn().has_come(&turns));
@@ -67,6 +68,13 @@ impl Round<'_> {
 
     fn runs(&self, fix: &Fix) -> Option<u64> {
         self.ledger.workload_runs.get(&fix.finding_key()).copied().flatten()
+    }
+
+    fn drop_overdue(&mut self, findings: &mut Vec<Vec<Fix>>) {
+        let overdue = findings.iter_mut().flat_map(|fixes| fixes.extract_if(.., |fix| !self.judge.has_time_for(fix)));
+        let overdue: Vec<_> = overdue.map(|fix| (fix, Reason::lasting("the search time was used up"))).collect();
+        self.ledger.drop_all(overdue);
+        findings.retain(|fixes| !fixes.is_empty());
     }
 
     fn drop_cold(&mut self, findings: &mut Vec<Vec<Fix>>) -> Result<(), Error> {

@@ -165,12 +165,9 @@ impl Judge for WorkloadJudge {
         Ok(if ran_to_the_end { probes.counts()? } else { vec![None; fixes.len()] })
     }
 
-    fn select(&mut self, lab: &Lab<'_>, stage: &Stage, mut batch: Vec<Fix>) -> Result<Sifted<Fix>, Error> {
+    fn select(&mut self, lab: &Lab<'_>, stage: &Stage, batch: Vec<Fix>) -> Result<Sifted<Fix>, Error> {
         self.reference(lab, &stage.draft)?;
-        // Every fix gets its first turn. Each further round would cost a trial for each kind of guess.
-        let is_late = std::mem::replace(&mut self.has_selected, true) && !self.can_compare();
-        let untried: Vec<Fix> =
-            batch.extract_if(.., |fix| is_late && fix.must_save_time() && !fix.comes_late()).collect();
+        self.has_selected = true;
         let mut slight = HashSet::new();
         let mut sifted = sift(self.groups(batch), |fixes, passed| {
             let comparison = match self.trial(lab, stage, fixes, passed)? {
@@ -203,8 +200,12 @@ impl Judge for WorkloadJudge {
                 sifted.kept = all;
             }
         }
-        sifted.dropped.extend(untried.into_iter().map(|fix| (fix, Reason::lasting("the search time was used up"))));
         Ok(sifted)
+    }
+
+    /// Every fix gets its first turn. Each further round would cost a trial for each kind of guess.
+    fn has_time_for(&self, fix: &Fix) -> bool {
+        !self.has_selected || !fix.must_save_time() || fix.comes_late() || self.can_compare()
     }
 
     fn can_compare(&self) -> bool {
