@@ -33,6 +33,12 @@ fn pries(seed: u64) -> bool {
     seed.is_multiple_of(8)
 }
 
+/// `recycled-buffer` would leave `short-vec` nothing, so every third case goes without it.
+fn case(grammar: &Grammar, seed: u64) -> String {
+    let allowance = if seed.is_multiple_of(3) { "//! alloctune: allow(recycled-buffer)\n" } else { "" };
+    allowance.to_owned() + &grammar.case(seed, pries(seed))
+}
+
 fn file_of(seed: u64) -> String {
     format!("{}/case{seed}.rs", BINARIES[usize::from(pries(seed))])
 }
@@ -45,7 +51,7 @@ fn package(grammar: &Grammar, seeds: Range<u64>) -> Sandbox {
             &format!("\n[[bin]]\nname = \"{binary}\"\npath = \"{binary}/main.rs\"\ntest = false\nbench = false\n");
         let (mut modules, mut calls) = (String::new(), String::new());
         for seed in seeds.clone().filter(|&seed| pries(seed) == is_prying) {
-            sandbox.write(&file_of(seed), &grammar.case(seed, is_prying));
+            sandbox.write(&file_of(seed), &case(grammar, seed));
             modules += &format!("mod case{seed};\n");
             calls += &format!("print!(\"\\ncase {seed}: \");\nfor i in 0..6 {{ report(&|| case{seed}::step(i)); }}\n");
         }
@@ -92,7 +98,7 @@ impl Tally {
         }
         let after = outputs(&sandbox);
         for seed in seeds {
-            let (old, new) = (grammar.case(seed, pries(seed)), sandbox.read(&file_of(seed)));
+            let (old, new) = (case(grammar, seed), sandbox.read(&file_of(seed)));
             self.edited += u64::from(old != new);
             if before[&seed] != after[&seed] {
                 let diff = similar::TextDiff::from_lines(&old, &new).unified_diff().context_radius(200).to_string();

@@ -1,5 +1,6 @@
 //! Every benchmark, and two ways to run them: as a table of ratios or, with `CRITERION=1`, under Criterion.
 
+mod buffers;
 mod families;
 mod objects;
 mod patterns;
@@ -38,7 +39,8 @@ impl Case {
 }
 
 pub fn main(allocator: &str) {
-    let cases: Vec<Case> = [pointers::cases(), objects::cases(), uniquing::cases()].into_iter().flatten().collect();
+    let cases: Vec<Case> =
+        [pointers::cases(), objects::cases(), buffers::cases(), uniquing::cases()].into_iter().flatten().collect();
     if std::env::var_os("CRITERION").is_some() {
         run_criterion(allocator, &cases);
     } else {
