@@ -10,7 +10,8 @@ pub(crate) use self::buffers::Sink;
 pub(crate) use self::stretch::Stretch;
 pub(crate) use self::text::{Names, snake_case};
 use crate::facts::{Code, Facts};
-use crate::tree::{ExprId, LocalId, Origin, Pat, PatKind};
+use crate::model::{Namespace, Res};
+use crate::tree::{ExprId, LocalId, Origin, Pat, PatKind, ScopeId};
 use crate::{Blocker, Candidate, Condition, Edit, Edition, Library, Requirement, RustVersion, Span, TargetKind};
 
 /// A step of a fix, which fails with the reason why there is none.
@@ -71,6 +72,16 @@ impl Code<'_> {
     pub fn alloc_crate(&self) -> &'static str {
         let model = self.facts.model;
         if model[self.krate().root().unit].no_std { "alloc" } else { "std" }
+    }
+
+    /// How to name std's `String`, which a `no_std` crate may not import and a variant may shadow.
+    pub fn string_type(&self, scope: ScopeId) -> String {
+        let model = self.facts.model;
+        let is_bare = match model.binding(scope, "String", Namespace::Type) {
+            Some(binding) => binding.meanings == [Res::Item(model.std_item("String"))],
+            None => self.alloc_crate() == "std",
+        };
+        if is_bare { "String".to_owned() } else { format!("{}::string::String", self.alloc_crate()) }
     }
 
     /// How a path in an expression starts to name `std`, or `core` in a `no_std` crate.

@@ -218,7 +218,7 @@ pub(super) fn joined(code: Code, expr: ExprId, names: &mut Names) -> Option<Repo
             (&code.facts.model.sources, Draft::new(code.facts, "write each part into one string"));
         let (out, item, items) =
             (names.fresh(&["joined", "text"]), sources.text(code.body[*item].at.span), code.text(map.receiver));
-        let mut lines = vec![format!("let mut {out} = String::new();")];
+        let mut lines = vec![format!("let mut {out} = {}::new();", code.string_type(map.scope))];
         match separator.map(|it| code.text(it)).filter(|it| *it != "\"\"") {
             Some(separator) => {
                 let at = names.fresh(&["index", "position"]);
