@@ -136,10 +136,6 @@ impl Code<'_> {
         self.facts.model[self.owner].function().is_none_or(|function| function.is_const)
     }
 
-    pub fn is_iterator(&self, expr: ExprId) -> bool {
-        self.facts.types.std_name(&self.typed[expr]) == Some("Iter") || self.facts.derives(&self.typed[expr], "Adapter")
-    }
-
     /// The statements and the tail of a block.
     pub fn contents(&self, block: ExprId) -> Vec<ExprId> {
         self.body

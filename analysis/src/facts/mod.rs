@@ -12,6 +12,7 @@ mod exports;
 mod families;
 mod flow;
 mod instances;
+mod iterators;
 mod layout;
 mod loans;
 mod panics;

@@ -218,6 +218,13 @@ impl<T> AsRef<[T]> for Vec<T> {
     }
 }
 
+/// Such an iterator is left to std, which may build the vector in place, and has its own way with a hint that lies.
+#[inline]
+fn promises_many<I: Iterator>(items: &I) -> bool {
+    let (least, most) = items.size_hint();
+    !room::is_small::<I::Item>(least.max(most.unwrap_or(0)))
+}
+
 impl<T> Vec<T> {
     /// Adds what is left of an iterator, once `make_room` has seen the hint that follows its first element.
     #[inline]
@@ -243,7 +250,11 @@ impl<T> Vec<T> {
 impl<T> Extend<T> for Vec<T> {
     #[inline]
     fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
-        self.take_all(items.into_iter(), |all, count, _| all.reserve(count));
+        let items = items.into_iter();
+        if promises_many(&items) {
+            return self.0.extend(items);
+        }
+        self.take_all(items, |all, count, _| all.reserve(count));
     }
 }
 
@@ -258,8 +269,7 @@ impl<T> FromIterator<T> for Vec<T> {
     #[inline]
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         let items = items.into_iter();
-        // std can build a large vector inside the one that it consumes.
-        if !room::is_small::<T>(items.size_hint().1.unwrap_or(0)) {
+        if promises_many(&items) {
             return Vec(items.collect());
         }
         let mut all = Vec::new();

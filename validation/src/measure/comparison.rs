@@ -12,6 +12,8 @@ const PROCESS_BYTES: f64 = 2.0 * 1024.0 * 1024.0;
 const LAYOUT_NOISE: f64 = 0.01;
 /// The least share of allocations that is worth a change of code.
 const LEAST_SAVING: f64 = 0.002;
+/// The share that shows a cheaper kind of allocation to be a good guess, where time is too noisy to.
+const AMPLE_SAVING: f64 = 0.1;
 
 /// A build against an earlier one.
 #[derive(Clone, Copy, Debug)]
@@ -33,8 +35,13 @@ impl Comparison {
         self.time.high < 1.0 && self.time.middle < 1.0 - LAYOUT_NOISE
     }
 
-    fn saves_allocations(&self) -> bool {
-        self.heap.is_some_and(|(old, new)| (new.allocations as f64) < old.allocations as f64 * (1.0 - LEAST_SAVING))
+    fn saves(&self, share: f64) -> bool {
+        self.heap.is_some_and(|(old, new)| (new.allocations as f64) < old.allocations as f64 * (1.0 - share))
+    }
+
+    /// Whether it is more likely faster than slower, and saves many allocations.
+    pub(super) fn is_far_leaner(&self) -> bool {
+        self.time.middle < 1.0 && self.saves(AMPLE_SAVING)
     }
 
     /// Where time cannot tell, allocations do.
@@ -42,7 +49,7 @@ impl Comparison {
         match () {
             () if self.time.low > 1.0 && self.time.middle > 1.0 + LAYOUT_NOISE => Effect::Loss,
             () if self.is_faster() => Effect::Gain,
-            () if self.saves_allocations() && self.time.middle < 1.0 + 2.0 * LAYOUT_NOISE => Effect::Gain,
+            () if self.saves(LEAST_SAVING) && self.time.middle < 1.0 + 2.0 * LAYOUT_NOISE => Effect::Gain,
             () => Effect::None,
         }
     }
@@ -52,7 +59,7 @@ impl Comparison {
     pub(super) fn is_settled(&self) -> bool {
         let Ratio { low, high, .. } = self.time;
         low > 1.0 + LAYOUT_NOISE
-            || high < if self.saves_allocations() { 1.0 + 2.0 * LAYOUT_NOISE } else { 1.0 - LAYOUT_NOISE }
+            || high < if self.saves(LEAST_SAVING) { 1.0 + 2.0 * LAYOUT_NOISE } else { 1.0 - LAYOUT_NOISE }
             || (low > 1.0 - LAYOUT_NOISE && high < 1.0 + LAYOUT_NOISE)
     }
 
@@ -128,6 +135,19 @@ mod tests {
         assert_eq!(effect(0.97, 1.03, 900), Effect::Gain);
         assert_eq!(effect(0.97, 1.03, 1000), Effect::None);
         assert_eq!(effect(0.99, 1.11, 900), Effect::None);
+    }
+
+    #[test]
+    fn many_saved_allocations_count_only_if_time_leans_the_same_way() {
+        let totals = |allocations| Totals { allocations, ..Totals::default() };
+        let is_far_leaner = |middle: f64, allocations| {
+            let time = Ratio { low: middle - 0.03, middle, high: middle + 0.03 };
+            Comparison { time, heap: Some((totals(1000), totals(allocations))) }.is_far_leaner()
+        };
+        assert_eq!(
+            [is_far_leaner(0.99, 800), is_far_leaner(1.01, 800), is_far_leaner(0.99, 950)],
+            [true, false, false]
+        );
     }
 
     #[test]

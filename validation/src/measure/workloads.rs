@@ -176,6 +176,7 @@ impl Judge for WorkloadJudge {
             };
             let reason = |what| Reason::lasting(format!("{what}: {}", comparison.brief()));
             Ok(match (comparison.effect(), &fixes[passed..]) {
+                (Effect::Gain, new) if new.iter().all(Fix::comes_late) && comparison.is_far_leaner() => None,
                 (Effect::Gain | Effect::None, new) if must_save_time(new) && !comparison.is_faster() => {
                     Some(Objection::to(passed..fixes.len(), reason("it saves no time that can be measured")))
                 }

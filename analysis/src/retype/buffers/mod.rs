@@ -3,6 +3,7 @@
 //! A family falls into pieces wherever a value is handed over by a move. A piece can change if each of its uses is on
 //! the allow-list, and neighbours that can change do so together.
 
+mod consumption;
 mod limits;
 mod recycle;
 mod rewrite;

@@ -8,7 +8,7 @@ use super::uses::{FORWARDED_TRAITS, Repair, Repairs, Site, keep_if};
 use crate::edit::{Draft, Step};
 use crate::facts::{Code, Family};
 use crate::retype::{What, fits_frame};
-use crate::tree::{Expr, ExprId, LoopHead};
+use crate::tree::{Expr, ExprId};
 use crate::types::{Fixity, Head, Prim, Sight, Ty};
 use crate::{Blocker, Candidate, Library, RustVersion};
 
@@ -44,7 +44,8 @@ impl Site<'_> {
                 Some(vec![(self.expr, Repair::Construct)])
             }
             What::Trait("Join") => keep_if(self.is_joined()),
-            What::Trait("IntoIterator") => Some(self.consumption().map(|it| (it, Repair::Leave)).into_iter().collect()),
+            // std can build another collection inside the vector that it consumes.
+            What::Trait("IntoIterator") => self.consumption(&["collect", "partition", "unzip"]),
             What::Trait(name) => keep_if(FORWARDED_TRAITS.contains(&name) || TRAITS.contains(&name)),
             // It is newer than the oldest Rust that the runtime's `Vec` builds on.
             What::Own("retain_mut") => Some(vec![(self.receiver()?, Repair::Lend { is_mutable: true })]),
@@ -68,27 +69,6 @@ impl Site<'_> {
     /// Whether members are the parts that a call joins.
     fn is_joined(&self) -> bool {
         self.code.body.method(self.expr).is_some_and(|call| self.code.typed[call.receiver].any(&self.is_member))
-    }
-
-    /// The vector of an `into_iter()` that must go on making std's iterator: one that is kept, whose type may be
-    /// written somewhere, or one that is collected, which std can do in place.
-    fn consumption(&self) -> Option<ExprId> {
-        let code = self.code;
-        let source = code.std_method(self.expr, &["into_iter"])?.receiver;
-        let mut last = self.expr;
-        while let Some(next) = code.body.parent(last).filter(|_| code.is_iterator(last))
-            && code.body.method(next).is_some_and(|call| call.receiver == last)
-        {
-            last = next;
-        }
-        let is_used_up = |parent: ExprId| match code.body[parent] {
-            Expr::Loop { head: LoopHead::For { over, .. }, .. } => over == last,
-            _ => code.std_method(parent, &["extend"]).is_some(),
-        };
-        let is_kept = code.is_iterator(last) && !code.body.parent(last).is_some_and(is_used_up);
-        let collects_vec = code.std_method(last, &["collect"]).is_some()
-            && code.typed[last].any(&|part| code.facts.types.std_name(part) == Some("Vec"));
-        ((self.is_member)(&code.typed[source]) && (is_kept || collects_vec)).then_some(source)
     }
 }
 

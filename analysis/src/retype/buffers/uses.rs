@@ -151,7 +151,8 @@ impl<'a> Screen<'a> {
             What::AutoDeref if site.is_text() && code.std_method(site.expr, SHADOWED_METHODS).is_some() => {
                 Some(vec![(site.receiver()?, Repair::View(1))])
             }
-            What::Deref | What::AutoDeref | What::Trait("IntoIterator" | "FromIterator") => Some(Vec::new()),
+            What::Deref | What::AutoDeref | What::Trait("FromIterator") => Some(Vec::new()),
+            What::Trait("IntoIterator") => site.consumption(&[]),
             What::Own("new") if site.is_text() => Some(vec![(site.expr, Repair::Empty)]),
             // A `Vec` moves the value into the last place, where a `SmallVec` clones it once more.
             What::Own("resize" | "extend_from_slice") => keep_if(code.is_copy(element) == Answer::Yes),

@@ -125,14 +125,10 @@ fn drained(code: Code, used: ExprId) -> Option<ExprId> {
     match code.std_call(parent) {
         Some((_, "extend")) => code.body.method(parent).filter(|call| call.receiver != used).map(|_| used),
         Some((_, "into_iter")) => {
-            let chain = std::iter::successors(Some(parent), |&it| {
-                code.body.parent(it).filter(|&next| {
-                    code.std_type(it) == Some("Iter") && code.body.method(next).is_some_and(|call| call.receiver == it)
-                })
-            });
             // Collecting a vector's own iterator reuses its allocation.
-            chain
-                .last()
+            code.adapters(parent)
+                .pop()
+                .filter(|_| code.only_steps_through(parent, &[]))
                 .filter(|&end| is_looped_over(end) || matches!(code.typed[end].head, Head::Prim(_)))
                 .map(|_| parent)
         }

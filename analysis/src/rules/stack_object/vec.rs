@@ -76,17 +76,8 @@ fn effect(code: Code, used: ExprId) -> Option<Effect> {
                 "len" | "is_empty" => true,
                 "as_slice" | "as_mut_slice" => code.allows_rust(57),
                 "into_iter" => {
-                    let end = code
-                        .body
-                        .ancestors(used)
-                        .take_while(|&it| {
-                            code.body.method(it).is_some_and(|call| code.body.contains(call.receiver, used))
-                        })
-                        .last()?;
-                    let is_used_up = is_looped_over(end)
-                        || !matches!(code.std_type(end), Some("Iter" | "Peekable"))
-                            && code.typed[end].head != Head::Unknown;
-                    is_used_up && code.facts.model.crate_of(code.owner.unit).edition.at_least_2021()
+                    let is_2021 = code.facts.model.crate_of(code.owner.unit).edition.at_least_2021();
+                    is_2021 && code.only_steps_through(parent, &[])
                 }
                 "push" => return Some(Effect::Resizes(1)),
                 "extend" if !code.typed[*call.args.first()?].any(&|part| part.is_ref()) => {

@@ -31,7 +31,7 @@ const EXHAUSTIVE: &[&str] = &[
 ];
 /// Those that may stop early.
 const IMPATIENT: &[&str] =
-    &["take", "take_while", "skip", "skip_while", "zip", "any", "all", "find", "find_map", "position", "next"];
+    &["take", "take_while", "skip", "skip_while", "any", "all", "find", "find_map", "position", "next"];
 
 /// What uses the vector, and how it takes the iterator instead.
 struct Consumer {
