@@ -46,6 +46,10 @@ impl Inference<'_> {
         if self.model[item].function().is_some_and(|function| function.is_async) {
             output = Ty::new(Head::Opaque(Some(self.model.std_item("Future"))), [output]);
         }
+        // The model cannot tie what a `Cow` owns to what it borrows, so that must keep its type too.
+        if self.model.std_name(item) == Some("Owned") {
+            self.escape(&output);
+        }
         Used { item, inputs, output }
     }
 
