@@ -10,10 +10,13 @@ impl Inference<'_> {
 
     /// The result of a method that was not found, if it is one of these. Its arguments are left to escape.
     pub(super) fn serde_method(&mut self, receiver: &Ty, name: &str, arity: usize) -> Option<Ty> {
+        // Nearly every call is of another name, and need not have its receiver resolved.
+        if !(name == "serialize" || name.starts_with("next_")) || !self.has_serde() {
+            return None;
+        }
         let receiver = self.resolved(receiver);
         let is_access = matches!(receiver.peeled().head, Head::Param(_)) && arity == 0;
         let (seen, is_optional) = match name {
-            _ if !self.has_serde() => return None,
             "serialize" if arity == 1 && receiver.peeled().adt().is_some_and(|adt| adt.is_std()) => {
                 self.escapes.push((receiver, Fixity::Serde, self.site, false));
                 return Some(Ty::UNKNOWN);
