@@ -1,53 +1,13 @@
-//! Spells the names that a fix brings in, and lets go of those that it replaces.
+//! Lets go of the imports of the names that a fix replaces.
 
-use super::Draft;
+use crate::edit::Draft;
 use crate::model::Namespace;
-use crate::tree::{Location, Origin, Root, ScopeId, UnitId, Use, Visibility};
-use crate::{Edit, Edition, Import, Orphan, Span};
+use crate::tree::{Root, ScopeId, UnitId, Use, Visibility};
+use crate::{Edit, Import, Orphan, Span};
 
 impl Draft<'_> {
-    /// How to write `krate::name` at a place: imported where that is sure to be right, and in full elsewhere.
-    pub fn spell(&mut self, krate: &str, name: &str, scope: ScopeId, at: Location) -> String {
-        let model = self.facts.model;
-        let (path, module) = (format!("{krate}::{name}"), model.module_of(scope));
-        let is_ours = |leaf: Span| {
-            let mut uses = model.outwards(scope).flat_map(|outer| &model[outer].uses);
-            uses.any(|it| it.leaf == leaf && it.path.segments.iter().map(|segment| &*segment.name).eq(path.split("::")))
-        };
-        match model.binding(scope, name, Namespace::Type) {
-            Some(binding) if at.origin != Origin::Definition && binding.import.is_some_and(is_ours) => {
-                // Another fix may replace all that names it so far. No edit replaces this reference.
-                let kept = binding.import.map(|leaf| Orphan { leaf, references: vec![leaf], gated: Vec::new() });
-                self.candidate.orphans.extend(kept.filter(|kept| !self.candidate.orphans.contains(kept)));
-                return name.to_owned();
-            }
-            Some(_) => return path,
-            None => {}
-        }
-        let span = model[module].span;
-        let is_gated = model.conditions(scope.unit, at.span).count() != model.conditions(scope.unit, span).count();
-        // The name may come from the prelude or from a foreign glob, or be a generic parameter.
-        let is_in_use = name == "Box" || model[scope.unit].references.iter().any(|reference| reference.name == name);
-        let is_2015 = model.crate_of(scope.unit).edition == Edition::Edition2015;
-        if is_gated || is_in_use || is_2015 || at.origin != Origin::Source || !span.contains(at.span) {
-            return path;
-        }
-        let import = Import { module: span, path, cfg: None };
-        if !self.candidate.imports.contains(&import) {
-            self.candidate.imports.push(import);
-        }
-        name.to_owned()
-    }
-
-    /// The same for a name from a module of `alloc`, which is reached through std where that is linked.
-    pub fn spell_alloc(&mut self, module: &str, name: &str, scope: ScopeId, at: Location) -> String {
-        let model = self.facts.model;
-        let krate = if model[model[scope.unit].krate.root().unit].no_std { "alloc" } else { "std" };
-        self.spell(&format!("{krate}::{module}"), name, scope, at)
-    }
-
     /// Lets go of the imports of the allocating macros whose calls the edits remove, and keeps those that they write.
-    pub(super) fn release_replaced_macros(&mut self) {
+    pub(in crate::edit) fn release_replaced_macros(&mut self) {
         let model = self.facts.model;
         for call in ["format!", "vec!"] {
             let replaced = self.candidate.edits.iter().filter_map(|edit| match edit {
@@ -130,28 +90,8 @@ impl Draft<'_> {
         }
     }
 
-    /// Takes the bare name at `span` from `krate` instead, if its import serves none but `names`. Says whether it did.
-    pub fn reimport(&mut self, krate: &str, scope: ScopeId, span: Span, names: &[Span]) -> bool {
-        let model = self.facts.model;
-        let (name, module) = (model.sources.text(span), &model[model.module_of(scope)]);
-        let is_ungated = |leaf: Span| model.conditions(scope.unit, leaf).eq(model.conditions(scope.unit, module.span));
-        let is_here = |leaf: &Span| module.uses.iter().any(|it| it.leaf == *leaf) && is_ungated(*leaf);
-        let Some(leaf) = self.own_import(scope, name).filter(is_here) else { return false };
-        // Code that a macro quotes counts as a reference too, beside the names in it.
-        let is_ours = |reference: &Span| names.iter().any(|name| reference.contains(*name));
-        if !self.references_through(scope, name, leaf).iter().all(is_ours) {
-            return false;
-        }
-        let import = Import { module: module.span, path: format!("{krate}::{name}"), cfg: None };
-        if !self.candidate.imports.contains(&import) {
-            self.candidate.imports.push(import);
-            self.candidate.orphans.push(Orphan { leaf, references: Vec::new(), gated: Vec::new() });
-        }
-        true
-    }
-
     /// The private import that binds a type's name. An unused one in a doc test draws no warning, and is left alone.
-    fn own_import(&self, scope: ScopeId, name: &str) -> Option<Span> {
+    pub(super) fn own_import(&self, scope: ScopeId, name: &str) -> Option<Span> {
         let model = self.facts.model;
         let leaf = model.binding(scope, name, Namespace::Type)?.import?;
         let mut uses = model.outwards(scope).flat_map(|outer| &model[outer].uses);
@@ -159,7 +99,7 @@ impl Draft<'_> {
         (is_private && model.crate_of(scope.unit).documents.is_none()).then_some(leaf)
     }
 
-    fn references_through(&self, scope: ScopeId, name: &str, leaf: Span) -> Vec<Span> {
+    pub(super) fn references_through(&self, scope: ScopeId, name: &str, leaf: Span) -> Vec<Span> {
         let model = self.facts.model;
         let import_at = |scope: ScopeId| model.binding(scope, name, Namespace::Type).and_then(|binding| binding.import);
         let mut references: Vec<Span> = Vec::new();
