@@ -56,6 +56,24 @@ fn a_lead_takes_one_row_unless_its_rule_has_a_level() {
 }
 
 #[test]
+fn a_small_saving_is_a_warning_only_in_a_loop_or_where_the_code_gets_no_longer() {
+    let library = r#"pub fn list(items: &[u32], out: &mut String) {
+        out.push_str(&format!("{} items", items.len()));
+        for item in items {
+            out.push_str(&format!("<{item}>"));
+        }
+        println!("{}", items.len().to_string());
+        for _ in 0..2 {
+            let joined = items.iter().map(|item| format!("<{item}>")).collect::<Vec<_>>().join(", ");
+            out.push_str(joined.trim());
+        }
+    }"#;
+    let sandbox = Sandbox::new(&[("Cargo.toml", MANIFEST), ("src/lib.rs", library)]);
+    let levels = ["2:23: note[temp", "4:27: warning[temp", "6:24: warning[temp", "8:50: note[temp"];
+    sandbox.run("check --message-format short").expect(0, &levels);
+}
+
+#[test]
 fn findings_come_from_the_selected_packages() {
     let sandbox = Sandbox::new(&[("Cargo.toml", "[workspace]\nresolver = \"2\"\nmembers = [\"one\", \"two\"]\n")]);
     for name in ["one", "two"] {

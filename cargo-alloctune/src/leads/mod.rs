@@ -1,41 +1,49 @@
 //! Leads: findings that are worth a change only where their code is hot, which the source does not show.
 
+mod price;
 mod reporting;
 
-use alloctune_analysis::{Finding, Remedy, Rule, Sources};
+use std::collections::HashMap;
+
+use alloctune_analysis::{FileId, Finding, Sources, Span};
 use alloctune_reports::{Diagnostic, Table};
 use alloctune_validation::Project;
 use cargo_metadata::Target;
+use ra_ap_syntax::{AstNode, SyntaxNode, TextRange, ast};
 
-use self::reporting::ReportingCode;
 use crate::diagnostics::nearest_target;
 
-/// Tells the leads among the findings of one analysis.
+/// Tells the leads among the findings of one analysis, and parses each file at most once.
 pub struct Sieve<'a> {
     project: &'a Project,
     sources: &'a Sources,
-    reporting: ReportingCode<'a>,
+    trees: HashMap<FileId, ast::SourceFile>,
 }
 
 impl<'a> Sieve<'a> {
     pub fn new(project: &'a Project, sources: &'a Sources) -> Sieve<'a> {
-        Sieve { project, sources, reporting: ReportingCode::new(sources) }
+        Sieve { project, sources, trees: HashMap::new() }
     }
 
     pub fn is_lead(&mut self, finding: &Finding) -> bool {
-        let target = nearest_target(self.project.package(finding.package), &self.sources[finding.span.file].path);
-        let is_aside = |it: &Target| it.is_test() || it.is_bench() || it.is_example() || it.is_custom_build();
-        has_a_price(finding) || target.is_some_and(is_aside) || self.reporting.contains(finding.span)
+        let (source, Span { file, start, end }) = (&self.sources[finding.span.file], finding.span);
+        let is_aside = |it: &Target| {
+            it.is_test() || it.is_bench() || it.is_example() || it.is_custom_build() || it.is_proc_macro()
+        };
+        if nearest_target(self.project.package(finding.package), &source.path).is_some_and(is_aside)
+            || reporting::is_module(&source.path)
+            || price::is_high(finding, self.sources)
+        {
+            return true;
+        }
+        let tree = self.trees.entry(file).or_insert_with(|| alloctune_rewrites::parse(source));
+        let code = node_at(tree, TextRange::new(start.into(), end.into()));
+        reporting::contains(&code) || price::needs_a_loop(finding, self.sources) && !price::is_in_loop(&code)
     }
 }
 
-/// Whether the change trades simple code for speed, or gives up a pointer that may be there for a reason.
-fn has_a_price(finding: &Finding) -> bool {
-    matches!(finding.rule, Rule::PooledBox | Rule::WeaklessRc | Rule::LoopBuffer)
-        || match &finding.fixes {
-            Ok(fixes) => fixes.iter().all(|fix| !fix.requirements.is_empty()),
-            Err(_) => matches!(finding.rule.remedy(), Remedy::Unbox | Remedy::Fuse | Remedy::DropAtomics),
-        }
+fn node_at(tree: &ast::SourceFile, range: TextRange) -> SyntaxNode {
+    tree.syntax().covering_element(range).ancestors().next().expect("the file holds the range")
 }
 
 /// A row for each lead that has a fix.
@@ -45,4 +53,11 @@ pub fn table(leads: &[(&Finding, Diagnostic)]) -> Table {
         Some(vec![diagnostic.rule.clone(), diagnostic.location.as_ref()?.to_string(), fix.summary.clone()])
     };
     Table { rows: leads.iter().filter_map(row).collect(), ..Table::new(&["Lead", "Where", "Fix, if the code is hot"]) }
+}
+
+/// The code at the word `HERE`.
+#[cfg(test)]
+fn marked(text: &str) -> SyntaxNode {
+    let tree = ast::SourceFile::parse(text, ra_ap_syntax::Edition::LATEST).tree();
+    node_at(&tree, TextRange::at((text.find("HERE").unwrap() as u32).into(), 4.into()))
 }
