@@ -85,10 +85,10 @@ pub struct Report {
 }
 
 impl Report {
-    /// Reads the file that a run of `passes` passes wrote.
+    /// Reads the file that a run of `passes` passes wrote. One that ends within a line may have lost digits.
     pub fn parse(text: &str, passes: u32) -> Option<Report> {
         let line = |line| str::split_once(line, ' ').and_then(|(name, figure)| Some((name, figure.parse().ok()?)));
-        let figures: BTreeMap<&str, u64> = text.lines().map(line).collect::<Option<_>>()?;
+        let figures: BTreeMap<&str, u64> = text.strip_suffix('\n')?.split('\n').map(line).collect::<Option<_>>()?;
         let reached =
             figures.iter().filter_map(|(name, count)| Some((name.strip_prefix("reached-")?.parse().ok()?, *count)));
         let figure = |name| figures.get(name).copied();
