@@ -44,11 +44,16 @@ fn taken_field(code: Code, expr: ExprId) -> Option<(Place, String)> {
     Some((place, format!("{}.{name}", code.text(call.receiver))))
 }
 
+/// A statement without its semicolon.
+fn action_of(code: Code, statement: ExprId) -> ExprId {
+    if let Expr::Statement(inner) = code.body[statement] { inner } else { statement }
+}
+
 /// Whether a statement that moves `local` can follow `last`, which has its last use.
 pub(super) fn may_follow_with_statement(code: Code, local: LocalId, last: ExprId) -> bool {
     let mut extent = Extent::default();
     code.body[local].uses.iter().for_each(|&used| code.extend_over(used, &mut extent));
-    let action = if let Expr::Statement(inner) = code.body[last] { inner } else { last };
+    let action = action_of(code, last);
     matches!(code.body[last], Expr::Statement(_) | Expr::Declare(_) | Expr::Loop { head: LoopHead::For { .. }, .. })
         && code.typed[action].head != Head::Never
         && !code.is_gated_within(code.span(last), code.body[code.body[local].pat].at.span)
@@ -156,7 +161,7 @@ pub(super) fn taken_buffer(code: Code, statement: ExprId, names: &mut Names) -> 
     {
         return None;
     }
-    let action = if let Expr::Statement(inner) = code.body[last] { inner } else { last };
+    let action = action_of(code, last);
     let is_drained = code.std_type(made) == Some("Vec")
         && matches!(code.body[action], Expr::Loop { head: LoopHead::For { over, .. }, .. } if uses[..] == [over]);
     let keeps_owner = |&it: &ExprId| code.touches(&taken.place, it).all(|used| code.demand(used) <= Demand::Unique);

@@ -1,9 +1,10 @@
 //! A function whose result is dropped makes none.
 
+use super::callee::Callee;
 use super::cloned::{Cloned, Kind, is_only_a_cost};
 use super::lending::can_lend;
 use super::patch::Patch;
-use super::twin::{Callee, Role};
+use super::twin::Role;
 use crate::Span;
 use crate::edit::Names;
 use crate::facts::{Code, Demand};

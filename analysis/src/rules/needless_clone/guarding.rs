@@ -1,10 +1,11 @@
 //! A getter that clones out of a `RefCell` returns the guard instead, if the cell is never written again.
 
+use super::callee::Callee;
 use super::cloned::{Cloned, Kind};
 use super::patch::Patch;
 use super::patterns::patterns_for;
 use super::reading::{Form, Reading};
-use super::twin::{Callee, Role};
+use super::twin::Role;
 use crate::edit::Names;
 use crate::facts::Code;
 use crate::rules::Report;

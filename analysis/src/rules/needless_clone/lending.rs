@@ -1,9 +1,10 @@
 //! A getter whose result is only inspected lends it.
 
+use super::callee::Callee;
 use super::cloned::{Cloned, Kind, is_only_a_cost};
 use super::patch::Patch;
 use super::reading::{Form, Reading};
-use super::twin::{Callee, Role};
+use super::twin::Role;
 use super::viewing::owning_call;
 use crate::Span;
 use crate::edit::Names;

@@ -56,6 +56,7 @@
 //! written by no function but the one that makes it.
 
 mod borrowed;
+mod callee;
 mod cloned;
 mod discarding;
 mod drained;

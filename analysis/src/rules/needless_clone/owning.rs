@@ -1,10 +1,11 @@
 //! A function that copies an argument which its caller is about to drop takes it instead.
 
+use super::callee::Callee;
 use super::cloned::{Kind, is_same};
 use super::moved::is_dying;
 use super::patch::Patch;
 use super::taking::{may_be_given, take};
-use super::twin::{Callee, Role};
+use super::twin::Role;
 use crate::edit::Names;
 use crate::facts::{Code, WORD};
 use crate::rules::Report;
@@ -61,7 +62,5 @@ fn own_parameter(callee: Callee, position: usize) -> Option<Report> {
 }
 
 pub(super) fn dying_argument(code: Code, expr: ExprId, _: &mut Names) -> Option<Report> {
-    let callee = Callee::at_root(code, expr)?;
-    let is_free = !code.facts.may_borrow(&code.facts.types.signatures[code.owner].output);
-    (0..code.body.params.len()).filter(|_| is_free).find_map(|position| own_parameter(callee, position))
+    Callee::at_root(code, expr)?.find_parameter(own_parameter)
 }

@@ -1,9 +1,10 @@
 //! A private function that only reads an argument, which its callers clone for it, borrows it.
 
+use super::callee::Callee;
 use super::cloned::{Cloned, Kind, is_only_a_cost};
 use super::patch::Patch;
 use super::reading::{Fate, Form, Reading};
-use super::twin::{Callee, Role};
+use super::twin::Role;
 use crate::edit::Names;
 use crate::facts::{Code, Extent};
 use crate::rules::Report;
@@ -62,8 +63,5 @@ fn borrow_parameter(callee: Callee, position: usize) -> Option<Report> {
 }
 
 pub(super) fn read_argument(code: Code, expr: ExprId, _: &mut Names) -> Option<Report> {
-    let callee = Callee::at_root(code, expr).filter(Callee::may_change)?;
-    // Another reference among the parameters would change what the result borrows from.
-    let is_free = !code.facts.may_borrow(&code.facts.types.signatures[code.owner].output);
-    (0..code.body.params.len()).filter(|_| is_free).find_map(|position| borrow_parameter(callee, position))
+    Callee::at_root(code, expr).filter(Callee::may_change)?.find_parameter(borrow_parameter)
 }

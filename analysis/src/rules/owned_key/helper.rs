@@ -4,7 +4,7 @@ use super::lookups::{Keyed, report};
 use crate::edit::{Draft, Names, Step};
 use crate::facts::Code;
 use crate::rules::Report;
-use crate::tree::{Expr, ExprId, ItemKind, Origin, TypeKind, TypeRef};
+use crate::tree::{Expr, ExprId, Origin, TypeKind, TypeRef};
 
 /// The slice that a written `String` or `Vec<T>` derefs to.
 fn slice_of(code: Code, written: &TypeRef) -> Option<String> {
@@ -54,7 +54,7 @@ pub(super) fn key_for_helper(code: Code, made: ExprId, _: &mut Names) -> Option<
         _ => &function.params[position],
     };
     let slice = slice_of(code, written).filter(|_| helper.typed[param].peeled().head == code.typed[made].head)?;
-    let is_ours = item.parent.is_none_or(|it| matches!(facts.model[it].kind, ItemKind::Impl { of: None, .. }))
+    let is_ours = (item.parent.is_none() || facts.types.is_inherent(helper.owner))
         && item.attributes.unknown.is_none()
         && !facts.exports.contains(helper.owner)
         && !facts.has_unseen_callers(helper.owner);

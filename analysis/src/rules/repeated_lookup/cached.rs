@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::lookup::EXPECT_KEY;
 use crate::edit::{Draft, Names, Step, snake_case};
 use crate::facts::{Code, Facts, Frequency};
 use crate::infer::Link;
@@ -183,8 +184,7 @@ impl Table<'_> {
         let (found, key) = lookup(code, table).ok_or_else(refusal)?;
         let copy = code.body.parent(found).filter(|&it| code.std_method(it, &["copied", "cloned"]).is_some());
         let (whole, after) = match code.body.method(found).map(|call| &*call.name) {
-            // The words with which std's maps panic.
-            None => (found, ".expect(\"no entry found for key\")"),
+            None => (found, EXPECT_KEY),
             Some("contains_key") => (found, ".is_some()"),
             Some(_) if copy.is_some() || is_only_called(code, found, true) => (copy.unwrap_or(found), ""),
             _ => return Err(refusal()),

@@ -1,6 +1,6 @@
 //! A lookup that gives the same result in each turn of a loop is made once, before it.
 
-use super::lookup::{Kind, Lookup};
+use super::lookup::{EXPECT_KEY, Kind, Lookup};
 use crate::Candidate;
 use crate::edit::{Draft, Names, Step, snake_case};
 use crate::facts::{Code, Stable};
@@ -9,8 +9,6 @@ use crate::rules::Report;
 use crate::tree::{Expr, ExprId, ItemId};
 use crate::types::{Head, Ty};
 
-/// What std's maps panic with when an index is missing.
-pub(super) const MISSING_KEY: &str = "no entry found for key";
 const LABEL: &str = "the same in each turn";
 
 /// The statement of the outermost loop around `expr` in which none of `inputs` changes.
@@ -64,7 +62,7 @@ fn hoist(lookup: &Lookup, statement: ExprId, names: &mut Names) -> Step<Candidat
     if lookup.kind == Kind::Index {
         let name = lookup.name(names);
         draft.insert_before(place, &format!("let {name} = {};", lookup.spelled("get")));
-        lookup.replace_unwrapped(&mut draft, &format!("{name}.expect({MISSING_KEY:?})"), false)?;
+        lookup.replace_unwrapped(&mut draft, &format!("{name}{EXPECT_KEY}"), false)?;
         return draft.finish();
     }
     let whole = with_adapters(code, lookup.expr, statement);

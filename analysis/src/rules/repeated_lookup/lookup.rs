@@ -8,6 +8,9 @@ use crate::rules::Report;
 use crate::tree::{Expr, ExprId, Literal};
 use crate::types::{Head, Ty};
 
+/// Follows a `get` that stands for an index, to panic as std's maps do when the key is missing.
+pub(super) const EXPECT_KEY: &str = ".expect(\"no entry found for key\")";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     Test,

@@ -1,6 +1,6 @@
 //! Lookups of one key in neighbouring statements share one result.
 
-use super::lookup::{Kind, Lookup};
+use super::lookup::{EXPECT_KEY, Kind, Lookup};
 use crate::Candidate;
 use crate::edit::{Names, Step};
 use crate::facts::{Code, Frequency};
@@ -96,7 +96,7 @@ fn share(run: &[Lookup], statement: ExprId, names: &mut Names) -> Step<Candidate
     let is_mutable = run.iter().any(|lookup| lookup.kind == Kind::GetMut);
     let lookup = first.spelled(if is_mutable { "get_mut" } else { "get" });
     let value = match first.kind {
-        Kind::Index if is_mutable => format!("{lookup}.expect({:?})", super::hoisted::MISSING_KEY),
+        Kind::Index if is_mutable => lookup + EXPECT_KEY,
         Kind::Index => format!("&{}", code.text(unwrapped)),
         _ => lookup + code.facts.model.sources.text(code.span(first.expr).tail().to(code.span(unwrapped))).trim_start(),
     };

@@ -1,5 +1,6 @@
 //! Text that is copied, or put in another case, only to be compared.
 
+use super::recased::RECASINGS;
 use crate::edit::{Draft, Names};
 use crate::facts::{Code, Frequency};
 use crate::rules::Report;
@@ -43,7 +44,7 @@ pub(super) fn compared_copy(code: Code, made: ExprId, _: &mut Names) -> Option<R
 /// A change of case: the call, its receiver and its name.
 fn recasing<'a>(code: Code<'a>, side: ExprId) -> Option<(ExprId, ExprId, &'a str)> {
     let made = code.lent(side).map_or(side, |(made, _)| made);
-    let call = code.std_method(made, &["to_lowercase", "to_uppercase", "to_ascii_lowercase", "to_ascii_uppercase"])?;
+    let call = code.std_method(made, RECASINGS)?;
     (code.std_type(made) == Some("String")).then_some((made, call.receiver, &call.name))
 }
 

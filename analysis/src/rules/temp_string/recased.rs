@@ -7,6 +7,9 @@ use crate::rules::Report;
 use crate::tree::{Expr, ExprId};
 use crate::types::{Head, Prim, Sight, Ty};
 
+/// The methods that copy text into another case.
+pub(super) const RECASINGS: &[&str] = &["to_lowercase", "to_uppercase", "to_ascii_lowercase", "to_ascii_uppercase"];
+
 /// Whether the `String` is only shown, or used as the `str` that it derefs to.
 fn is_viewed(code: Code, used: ExprId) -> bool {
     let is_shown =
@@ -15,7 +18,7 @@ fn is_viewed(code: Code, used: ExprId) -> bool {
 }
 
 pub(super) fn recased(code: Code, made: ExprId, names: &mut Names) -> Option<Report> {
-    let call = code.std_method(made, &["to_lowercase", "to_uppercase", "to_ascii_lowercase", "to_ascii_uppercase"])?;
+    let call = code.std_method(made, RECASINGS)?;
     let (source, (statement, block)) = (call.receiver, code.statement_of(made)?);
     let Expr::Declare(declaration) = &code.body[statement] else { return None };
     let (local, _) = code.body.simple_binding(declaration.pat)?;
