@@ -15,6 +15,7 @@ use std::path::PathBuf;
 
 pub use claims::Claims;
 pub use imports::parse;
+pub use manifest::crate_name;
 pub use project::{Project, ScratchCrate};
 pub use rendering::{AddedDependency, Formatter, Rendering};
 pub use vendor::{RUNTIME_FOLDER, is_vendored_runtime, runtime_exporting};

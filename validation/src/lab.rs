@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use alloctune_analysis::PackageId;
+use alloctune_analysis::{PackageId, TargetKind};
 use cargo_metadata::Target;
 
 use crate::cargo::{Build, Features};
@@ -77,6 +77,18 @@ impl Lab<'_> {
     /// The members' crates that built.
     pub(crate) fn units(&self, build: &Build) -> BTreeSet<Unit> {
         build.artifacts.iter().filter_map(|artifact| self.unit(artifact)).collect()
+    }
+
+    /// The flag that selects a unit's target in its package.
+    pub(crate) fn target_flag(&self, unit: Unit) -> String {
+        let target = &self.project.workspace.packages[unit.package.0].targets[unit.target];
+        match target.kind {
+            TargetKind::Lib | TargetKind::ProcMacro | TargetKind::BuildScript => "--lib".to_owned(),
+            TargetKind::Bin => format!("--bin={}", target.name),
+            TargetKind::Example => format!("--example={}", target.name),
+            TargetKind::Test => format!("--test={}", target.name),
+            TargetKind::Bench => format!("--bench={}", target.name),
+        }
     }
 
     /// A path as messages show it.

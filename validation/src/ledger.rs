@@ -74,6 +74,11 @@ impl Ledger {
             Verdict::Dropped(reason) => drop(self.refused.insert(fix.key(), Some(reason.clone()))),
             Verdict::HeldBack(_) => drop(self.refused.insert(fix.key(), None)),
         }
+        // A finding comes up again when other fixes change the code around it, or the number in its id.
+        let is_repeat = |earlier: &Entry| earlier.verdict == verdict && fix.recurs_from(&earlier.fix);
+        if verdict != Verdict::Kept && self.entries.iter().any(is_repeat) {
+            return;
+        }
         let workload_runs = self.workload_runs.get(&fix.finding_key()).copied().flatten();
         self.entries.push(Entry { fix, verdict, workload_runs, test_runs: None });
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use alloctune_analysis::{Library, Requirement};
+use alloctune_rewrites::crate_name;
 use cargo_metadata::{DependencyKind, Package};
 
 use crate::draft::resolved;
@@ -55,7 +56,7 @@ impl<'a> Policy<'a> {
 
     fn obstacle(&self, requirement: &Requirement) -> Option<String> {
         let package = self.project.package(requirement.package);
-        let name = library_name(requirement.library);
+        let name = crate_name(requirement.library);
         let mut listed = package.dependencies.iter().filter(|dependency| dependency.name == name);
         if listed.any(|dependency| dependency.kind == DependencyKind::Normal || requirement.dev_only) {
             None
@@ -66,16 +67,6 @@ impl<'a> Policy<'a> {
         } else {
             None
         }
-    }
-}
-
-pub(crate) fn library_name(library: Library) -> &'static str {
-    match library {
-        Library::Runtime => "alloctune",
-        Library::ArrayVec => "arrayvec",
-        Library::SmallVec => "smallvec",
-        Library::CompactStr => "compact_str",
-        Library::Mimalloc => "mimalloc",
     }
 }
 

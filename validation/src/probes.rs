@@ -8,7 +8,6 @@ use alloctune_analysis::{Edit, PackageId};
 use alloctune_rewrites::{Claims, ScratchCrate};
 
 use crate::cargo::Build;
-use crate::draft::resolved;
 use crate::sift::{Objection, Reason, sift};
 use crate::stage::objection_to;
 use crate::{Error, Fix, Lab, Stage, blame};
@@ -40,8 +39,7 @@ impl Probes {
     ) -> Result<Probes, Error> {
         let mut wanted = Vec::new();
         for (fix, sites) in fixes.iter().map(|fix| &fix.finding().sites).enumerate() {
-            let writable =
-                sites.iter().filter(|it| resolved(&stage.analysis.sources[it.file].path).starts_with(&stage.root));
+            let writable = sites.iter().filter(|it| stage.is_writable(it.file));
             wanted.extend(writable.map(|&span| {
                 let before = format!("{}::hit({fix}, ", CRATE.name);
                 Probe { fix, edit: [Edit::Wrap { span, before, after: ")".into() }] }

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 
 use alloctune_analysis::{Condition, Library, PackageId, TargetKind};
-use alloctune_rewrites::{Claims, Rendering};
+use alloctune_rewrites::{Claims, Rendering, crate_name};
 use cargo_metadata::CompilerMessage;
 
 use crate::cargo::Build;
 use crate::configurations::{Configuration, Configurations};
-use crate::policy::library_name;
 use crate::sift::{Objection, Reason, Sifted, sift};
 use crate::stage::objection_to;
 use crate::{Error, Fix, Lab, Stage, blame, counted};
@@ -153,7 +152,7 @@ impl Trial<'_> {
         let mut culprits = Vec::new();
         let required = self.fixes.iter().flat_map(|fix| &fix.candidate().requirements);
         for library in required.map(|it| it.library).filter(|&it| it != Library::Runtime).collect::<BTreeSet<_>>() {
-            let name = library_name(library);
+            let name = crate_name(library);
             if self.subject == Subject::Rewrites && said.contains(name) {
                 let needs = |fix: &Fix| fix.candidate().requirements.iter().any(|it| it.library == library);
                 let reason = Reason::passing(format!("`{name}` is not to be had: {said}"));

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use alloctune_analysis::{Analysis, Candidate, Edit, FileId, Finding, Library, PackageId, Turn, Workspace};
 use alloctune_rewrites::{self as rewrites, Rendering};
 
-use crate::draft::hash_of;
+use crate::draft::{hash_of, resolved};
 use crate::sift::{Objection, Reason};
 use crate::{Draft, Error};
 
@@ -28,6 +28,11 @@ impl Stage {
     pub fn rewriter(&self) -> rewrites::Project<'_> {
         let Stage { root, draft, workspace, analysis } = self;
         rewrites::Project { root, workspace, sources: &analysis.sources, files: draft }
+    }
+
+    /// Whether a file lies inside the workspace, so that the scratch copy has its own.
+    pub(crate) fn is_writable(&self, file: FileId) -> bool {
+        resolved(&self.analysis.sources[file].path).starts_with(&self.root)
     }
 
     /// The files with these fixes, which must have passed a build together.
@@ -87,6 +92,15 @@ impl Fix {
     /// Whether both are for one finding of one stage.
     pub(crate) fn is_alternative_to(&self, other: &Fix) -> bool {
         Rc::ptr_eq(&self.stage, &other.stage) && self.finding == other.finding
+    }
+
+    /// Whether another stage had this finding, or a namesake in the same item.
+    pub(crate) fn recurs_from(&self, other: &Fix) -> bool {
+        let [own, others] = [self, other].map(|fix| {
+            let id = &*fix.finding().id;
+            id.rsplit_once('#').filter(|(_, number)| number.parse::<usize>().is_ok()).map_or(id, |(name, _)| name)
+        });
+        own == others && !Rc::ptr_eq(&self.stage, &other.stage)
     }
 
     /// The crate from the registry that it needs.

@@ -76,6 +76,11 @@ impl<'a> Crate<'a> {
     }
 }
 
+/// The name under which a manifest lists a library.
+pub fn crate_name(library: Library) -> &'static str {
+    Crate::of(library).name
+}
+
 impl Source<'_> {
     /// Whether a version requirement asks for this series.
     fn satisfies(self, requirement: &str) -> bool {

@@ -39,20 +39,16 @@ mod tests {
     use super::*;
 
     /// Runs with 5% of noise, one in ten of them disturbed by up to 60%.
-    fn noisy_ratios(truth: f64, pairs: usize, seed: &mut u64) -> Vec<f64> {
-        let mut uniform = || {
-            *seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-            (*seed >> 11) as f64 / (1u64 << 53) as f64
-        };
-        let mut run = || (1.0 + 0.05 * uniform()) * if uniform() < 0.1 { 1.0 + 0.6 * uniform() } else { 1.0 };
+    fn noisy_ratios(truth: f64, pairs: usize, rng: &mut fastrand::Rng) -> Vec<f64> {
+        let mut run = || (1.0 + 0.05 * rng.f64()) * if rng.f64() < 0.1 { 1.0 + 0.6 * rng.f64() } else { 1.0 };
         (0..pairs).map(|_| truth * run() / run()).collect()
     }
 
     #[test]
     fn the_interval_holds_the_truth_nineteen_times_in_twenty() {
-        let mut seed = 1;
+        let mut rng = fastrand::Rng::with_seed(1);
         for pairs in [Ratio::LEAST_PAIRS, 12, 30] {
-            let ratios = (0..1000).map(|_| Ratio::of(&noisy_ratios(0.9, pairs, &mut seed)));
+            let ratios = (0..1000).map(|_| Ratio::of(&noisy_ratios(0.9, pairs, &mut rng)));
             let covered = ratios.filter(|ratio| (ratio.low..=ratio.high).contains(&0.9)).count();
             assert!((935..=985).contains(&covered), "{covered} with {pairs} pairs");
         }
@@ -60,8 +56,8 @@ mod tests {
 
     #[test]
     fn a_gain_of_three_percent_shows_through_the_noise() {
-        let mut seed = 2;
-        let seen = (0..200).filter(|_| Ratio::of(&noisy_ratios(0.97, 40, &mut seed)).high < 1.0).count();
+        let mut rng = fastrand::Rng::with_seed(2);
+        let seen = (0..200).filter(|_| Ratio::of(&noisy_ratios(0.97, 40, &mut rng)).high < 1.0).count();
         assert!(seen > 160, "{seen}");
     }
 }

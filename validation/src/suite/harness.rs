@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 use std::time::Duration;
 
-use alloctune_analysis::{PackageId, TargetKind};
+use alloctune_analysis::PackageId;
 
 use crate::lab::Unit;
 use crate::process::{self, Ending, Streams};
@@ -35,15 +35,10 @@ impl TestTarget {
     pub(super) fn of(lab: &Lab<'_>, packages: &[PackageId], built: &BTreeSet<Unit>, all: bool) -> Vec<TestTarget> {
         let mut owners: BTreeMap<String, Vec<PackageId>> = BTreeMap::new();
         for unit in built.iter().filter(|unit| packages.contains(&unit.package)) {
-            let target = &lab.project.workspace.packages[unit.package.0].targets[unit.target];
-            let flag = match (target.kind, unit.test) {
-                (TargetKind::Lib | TargetKind::ProcMacro, true) => "--lib".to_owned(),
-                (TargetKind::Bin, true) => format!("--bin={}", target.name),
-                (TargetKind::Test, true) => format!("--test={}", target.name),
-                (TargetKind::Example, true) => format!("--example={}", target.name),
-                (TargetKind::Bench, true) => format!("--bench={}", target.name),
-                (_, false) if lab.project.package(unit.package).targets[unit.target].doctest => "--doc".to_owned(),
-                _ => continue,
+            let flag = match unit.test {
+                true => lab.target_flag(*unit),
+                false if lab.project.package(unit.package).targets[unit.target].doctest => "--doc".to_owned(),
+                false => continue,
             };
             owners.entry(flag).or_default().push(unit.package);
         }

@@ -105,3 +105,11 @@ fn fixes_that_undo_each_other_come_to_an_end() {
     let tuning = Fixture::binary("fn main() { print!(\"{}\", 11); }").tune(&[swap("11", "0xb"), swap("0xb", "11")]);
     assert_verdicts(&tuning, &[("0xb", "kept"), ("11", "it undoes another fix")]);
 }
+
+#[test]
+fn a_finding_that_a_later_round_drops_for_the_same_reason_is_listed_once() {
+    let uncompiled = |id, old, new| Swap { id: Some(id), cfg: Some("any()"), ..swap(old, new) };
+    let swaps = [swap("1 + 1", "0x2"), uncompiled("sum#2", "7", "0x7"), uncompiled("sum", "0x2", "2")];
+    let tuning = Fixture::binary("fn main() { println!(\"{} {}\", 1 + 1, 7); }").tune(&swaps);
+    assert_verdicts(&tuning, &[("0x2", "kept"), ("0x7", "in no configuration")]);
+}

@@ -64,7 +64,7 @@ fn layouts(
     workshop.lab.observer.step("asking the compiler for sizes");
     let mut injection = Injection::default();
     for &fix in open {
-        for site in fixes[fix].finding().sites.iter().filter(|site| workshop.is_writable(site.file)) {
+        for site in fixes[fix].finding().sites.iter().filter(|site| workshop.stage.is_writable(site.file)) {
             injection.add(layout_probe(fix, *site, holds));
         }
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use alloctune_analysis::{Finding, TargetKind};
+use alloctune_analysis::Finding;
 use alloctune_benchmarks::{Benchmark, Driver, Harness, Injection, Piece, Report, propose};
 
 use super::Pairing;
@@ -34,7 +34,7 @@ impl Survey {
         let Workshop { lab, stage, .. } = workshop;
         lab.observer.step("generating benchmarks");
         let findings: Vec<&Finding> = fixes.iter().map(Fix::finding).collect();
-        let writable = |file| workshop.is_writable(file);
+        let writable = |file| stage.is_writable(file);
         let mut injection = propose(&stage.workspace, &stage.analysis.sources, &findings, &writable);
         let mut runs = Vec::new();
         let mut pieces = BTreeSet::new();
@@ -160,17 +160,7 @@ fn programs(workshop: &Workshop<'_>, built: &Built, benchmarks: &[&Benchmark]) -
 }
 
 /// What makes `cargo test` build this one crate.
-fn flags(lab: &Lab<'_>, Unit { package, target, .. }: Unit) -> Vec<String> {
-    let target = &lab.project.workspace.packages[package.0].targets[target];
-    let selection = match target.kind {
-        TargetKind::Lib | TargetKind::ProcMacro | TargetKind::BuildScript => "--lib".to_owned(),
-        TargetKind::Bin => format!("--bin={}", target.name),
-        TargetKind::Example => format!("--example={}", target.name),
-        TargetKind::Test => format!("--test={}", target.name),
-        TargetKind::Bench => format!("--bench={}", target.name),
-    };
-    [lab.project.package_flag(package), selection]
-        .into_iter()
-        .chain(lab.project.features_for(&[package]).flags())
-        .collect()
+fn flags(lab: &Lab<'_>, unit: Unit) -> Vec<String> {
+    let features = lab.project.features_for(&[unit.package]).flags();
+    [lab.project.package_flag(unit.package), lab.target_flag(unit)].into_iter().chain(features).collect()
 }

@@ -7,14 +7,13 @@ use std::process::Command;
 use std::rc::Rc;
 use std::slice;
 
-use alloctune_analysis::{Edit, FileId, Files, PackageId};
+use alloctune_analysis::{Edit, Files, PackageId};
 use alloctune_benchmarks::{Harness, Injection, Piece};
 use alloctune_rewrites::{RUNTIME_FOLDER, Rendering, ScratchCrate, is_vendored_runtime};
 use cargo_metadata::Artifact;
 use cargo_metadata::diagnostic::Diagnostic;
 
 use crate::cargo::Build;
-use crate::draft::resolved;
 use crate::{Draft, Error, Fix, Lab, Stage, blame};
 
 /// Each build uncovers the errors of one more compiler phase, or of one more crate.
@@ -48,10 +47,6 @@ pub(super) struct Built {
 impl<'a> Workshop<'a> {
     pub(super) fn new(lab: &'a Lab<'a>, stage: &'a Stage) -> Self {
         Workshop { lab, stage, counts: Cell::new(true) }
-    }
-
-    pub(super) fn is_writable(&self, file: FileId) -> bool {
-        resolved(&self.stage.analysis.sources[file].path).starts_with(&self.stage.root)
     }
 
     /// A quick build of the tests of the packages that `fixes` touch.
