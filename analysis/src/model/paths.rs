@@ -135,9 +135,10 @@ impl Model {
                 return None;
             };
             let (Res::Item(pointer), _) = self.resolve_by(path, Namespace::Type, only)? else { return None };
+            let pointer = self.std_name(pointer).filter(|name| matches!(*name, "Rc" | "Arc") && !alias.is_std())?;
             let params: Vec<&Name> = self[alias].generics.params.iter().map(|param| &param.name).collect();
             let pointee = self.sources.text(path.segments.last()?.args.first()?.at.span);
-            Some((self.std_name(pointer)?, (self[alias].scope, params, pointee)))
+            Some((pointer, (self[alias].scope, params, pointee)))
         };
         let &[first, second] = meanings else { return None };
         match (target(first)?, target(second)?) {

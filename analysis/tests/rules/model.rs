@@ -102,6 +102,13 @@ fn std_is_known_by_renames_aliases_and_globs() {
 }
 
 #[test]
+fn cfg_may_pick_between_two_aliases_of_std() {
+    assert_fixed(&format!(
+        "{PIMPL} #[cfg(a)] use std::fmt::Result; #[cfg(not(a))] use std::io::Result; fn f(_: Result) {{}}"
+    ));
+}
+
+#[test]
 fn a_shadowed_name_is_not_stds() {
     assert_eq!(findings(&format!("use foreign::Box; {PIMPL}")), "");
     assert_eq!(findings(&format!("mod m {{ pub struct Box<T>(T); }} use m::*; {PIMPL}")), "");
