@@ -2,24 +2,23 @@
 
 mod doc_tests;
 mod fragments;
-mod limits;
 mod lower;
 mod macro_rules;
 #[cfg(test)]
 mod properties;
+mod syntax;
 mod template;
 mod tokens;
 
 use std::borrow::Cow;
-use std::panic::catch_unwind;
 use std::path::{Component, Path, PathBuf};
 
-use ra_ap_syntax::{Parse, ast};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::lower::{Lowered, Mount, Setting};
 use self::macro_rules::MacroTable;
+use self::syntax::{Lexemes, Refusal, SyntaxTree};
 use crate::model::Crate;
 use crate::tree::{CrateId, Gate, ItemKind, Unit, UnitId};
 use crate::{Edition, Error, FileId, Files, SourceFile, Sources, TargetKind};
@@ -171,12 +170,11 @@ impl Loader<'_> {
         let owner = &self.crates[krate.0 as usize];
         let (edition, is_doc) = (owner.edition, owner.documents.is_some());
         let code: Cow<str> = if is_doc { doc_tests::examples(text).into() } else { text.into() };
-        let parse = match (parse(&code, edition), is_doc) {
-            (Ok(parse), _) => parse,
-            // Such examples are only run, not edited.
-            (Err(_), true) => ast::SourceFile::parse("", edition),
-            (Err((offset, message)), false) => return Err(invalid(offset, message)),
-        };
+        // The parser rejects a carriage return in a literal. This spelling keeps every offset.
+        let code = if code.contains('\r') { code.replace("\r\n", "\n ").into() } else { code };
+        // Examples that do not parse are only run, not edited.
+        let tree = parse(&code, edition).or_else(|refusal| if is_doc { parse("", edition) } else { Err(refusal) });
+        let tree = tree.map_err(|(offset, message)| invalid(offset, message))?;
         let setting = Setting {
             id: UnitId(at as u32),
             krate: *krate,
@@ -194,7 +192,7 @@ impl Loader<'_> {
                 .collect(),
             macros: &self.macros,
         };
-        let mut lowered = lower::lower_file(&parse.tree(), setting);
+        let mut lowered = lower::lower_file(tree.root(), setting);
         if is_doc {
             lowered.mounts.clear();
             let examples = lowered.unit.items.iter().filter(|item| item.scope.index == 0);
@@ -229,24 +227,8 @@ impl Loader<'_> {
     }
 }
 
-/// Parses a file's text, or says at which offset it cannot be, and why.
-fn parse(text: &str, edition: Edition) -> Result<Parse<ast::SourceFile>, (usize, String)> {
-    if text.len() > limits::MAX_FILE_BYTES {
-        return Err((0, format!("the file is larger than {} MiB", limits::MAX_FILE_BYTES >> 20)));
-    }
-    if let Some(offset) = limits::too_deep(text) {
-        return Err((offset, format!("the code nests more than {} levels deep", limits::MAX_NESTING)));
-    }
-    // The parser rejects a carriage return in a literal. This spelling keeps every offset.
-    let unix: Cow<str> = if text.contains('\r') { text.replace("\r\n", "\n ").into() } else { text.into() };
-    let parse = catch_unwind(|| ast::SourceFile::parse(&unix, edition));
-    let parse = parse.map_err(|_| (0, "the parser gave up on this file".to_owned()))?;
-    match parse.errors().first() {
-        Some(error) => {
-            Err((usize::from(error.range().start()).saturating_sub(1), format!("the file does not parse: {error}")))
-        }
-        None => Ok(parse),
-    }
+fn parse(text: &str, edition: Edition) -> Result<SyntaxTree<'_>, Refusal> {
+    SyntaxTree::parse(text, Lexemes::of(text, edition)?)
 }
 
 /// Resolves `.` and `..` without asking the file system.

@@ -1,9 +1,10 @@
 //! Seeded random tests of the token trees, of `macro_rules!` and of doc tests.
 
 use fastrand::Rng;
-use ra_ap_syntax::{AstNode, SyntaxKind, TextRange};
+use ra_ap_syntax::{SyntaxKind, TextRange};
 
 use super::macro_rules::Macro;
+use super::syntax::SyntaxTree;
 use super::tokens::{Mark, SourceMap, Spelling, Tree, each_token};
 use super::{doc_tests, parse};
 use crate::tree::CrateId;
@@ -18,14 +19,15 @@ fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
     choices[rng.usize(..choices.len())]
 }
 
-/// The trees of the first macro call in `text`.
-fn trees_in(text: &str, map: &SourceMap) -> Vec<Tree> {
-    let root = parse(text, Edition::Edition2021).unwrap_or_else(|error| panic!("{error:?} in {text}")).tree();
-    map.trees(&root.syntax().descendants().find(|node| node.kind() == SyntaxKind::TOKEN_TREE).unwrap())
+/// The trees of the first macro call in `tree`.
+fn trees_in(tree: &SyntaxTree, map: &SourceMap) -> Vec<Tree> {
+    map.trees(tree.root().descendants().find(|node| node.kind() == SyntaxKind::TOKEN_TREE).unwrap())
 }
 
 fn trees(text: &str) -> Vec<Tree> {
-    trees_in(&[CALL.0, text, CALL.1].concat(), &SourceMap::File { file: FILE, base: 0 })
+    let text = [CALL.0, text, CALL.1].concat();
+    let tree = parse(&text, Edition::Edition2021).unwrap_or_else(|error| panic!("{error:?} in {text}"));
+    trees_in(&tree, &SourceMap::File { file: FILE, base: 0 })
 }
 
 fn words(trees: &[Tree]) -> Vec<String> {
@@ -90,9 +92,10 @@ fn a_token_knows_its_place_even_after_it_is_spelled_and_read_again() {
     for seed in 0..ROUNDS {
         let inside = soup(&mut Rng::with_seed(seed), 3);
         let (source, first) = ([CALL.0, &inside, CALL.1].concat(), trees(&inside));
-        let (spelled, spelling) = Spelling::new(CALL.0, &first, CALL.1, NOWHERE);
+        let (spelled, lexemes, spelling) =
+            Spelling::new(&first, (&["m", "!", "{"], &["}"]), NOWHERE, Edition::Edition2021);
         let map = SourceMap::Spelled(spelling);
-        let second = trees_in(&spelled, &map);
+        let second = trees_in(&SyntaxTree::parse(&spelled, lexemes).unwrap(), &map);
         assert_eq!(words(&first), words(&second), "{source}");
         for trees in [&first, &second] {
             each_token(trees, &mut |token| assert_eq!(&source[token.at.unwrap().span.range()], token.text, "{source}"));

@@ -1,9 +1,10 @@
 //! Token trees that remember where each token was written, and text spelled from them for parsing again.
 
-use ra_ap_syntax::{NodeOrToken, SyntaxKind, SyntaxNode, SyntaxToken, TextRange};
+use ra_ap_syntax::{SyntaxKind, TextRange};
 
+use super::syntax::{Lexemes, Syntax};
 use crate::tree::{Location, Name, Origin};
-use crate::{FileId, Span};
+use crate::{Edition, FileId, Span};
 
 /// Operators that count as one token tree, though the parser hands them over in single characters.
 const COMPOUND_OPERATORS: &[&str] = &[
@@ -94,9 +95,14 @@ pub(super) enum SourceMap {
     Spelled(Spelling),
 }
 
+/// The words that go before and after some tokens so that they parse as a file.
+pub(super) type Frame = (&'static [&'static str], &'static [&'static str]);
+
 /// Tokens written out as text.
 pub(super) struct Spelling {
     placed: Vec<Placed>,
+    /// For each byte of the text, how many tokens start at or before it.
+    started: Vec<u32>,
     call: Span,
 }
 
@@ -104,31 +110,47 @@ struct Placed {
     offset: u32,
     /// Equal for tokens that also stand side by side in the source.
     run: u32,
-    token: Token,
+    at: Option<Location>,
+    follows: u32,
+    mark: Mark,
 }
 
 impl Spelling {
-    /// Spells `trees`, which the macro call at `call` produced, between a prefix and a suffix.
-    pub fn new(prefix: &str, trees: &[Tree], suffix: &str, call: Span) -> (String, Spelling) {
-        let mut text = prefix.to_owned();
-        let mut placed: Vec<Placed> = Vec::new();
-        each_token(trees, &mut |token| {
-            let run = placed.last().map_or(0, |last| last.run + u32::from(!adjoins(&last.token, token)));
-            placed.push(Placed { offset: text.len() as u32, run, token: token.clone() });
-            text.push_str(&token.text);
+    /// Spells `trees`, which the macro call at `call` produced, within a frame.
+    pub fn new(trees: &[Tree], frame: Frame, call: Span, edition: Edition) -> (String, Lexemes, Spelling) {
+        let (mut count, mut length) = (0, 0);
+        each_token(trees, &mut |token| (count, length) = (count + 1, length + token.text.len() + 1));
+        let room = 32;
+        let (mut text, mut started) = (String::with_capacity(length + room), Vec::with_capacity(length + room));
+        let mut lexemes = Lexemes::with_capacity(count + count / 4 + room, edition);
+        let mut write = |kind: SyntaxKind, word: &str, tokens: usize| {
+            let offset = text.len() as u32;
+            lexemes.push(kind, word, offset);
+            text.push_str(word);
             text.push(' ');
+            started.resize(text.len(), tokens as u32);
+            offset
+        };
+        let kind = |word: &str| word.chars().next().and_then(SyntaxKind::from_char).unwrap_or(SyntaxKind::IDENT);
+        frame.0.iter().for_each(|word| _ = write(kind(word), word, 0));
+        let mut placed: Vec<Placed> = Vec::with_capacity(count);
+        each_token(trees, &mut |token| {
+            let run = placed.last().map_or(0, |last| last.run + u32::from(!adjoins(last, token)));
+            let offset = write(token.kind, &token.text, placed.len() + 1);
+            placed.push(Placed { offset, run, at: token.at, follows: token.follows, mark: token.mark });
         });
-        (text + suffix, Spelling { placed, call })
+        frame.1.iter().for_each(|word| _ = write(kind(word), word, count));
+        (text, lexemes, Spelling { placed, started, call })
     }
 
     fn placed_at(&self, offset: u32) -> Option<&Placed> {
-        self.placed[..self.placed.partition_point(|placed| placed.offset <= offset)].last()
+        self.placed.get(self.started.get(offset as usize)?.checked_sub(1)? as usize)
     }
 
     fn locate(&self, range: TextRange) -> Option<Location> {
         let (start, end) = (u32::from(range.start()), u32::from(range.end()));
         let (first, last) = (self.placed_at(start)?, self.placed_at(end.checked_sub(1)?)?);
-        let (from, to) = (first.token.at?, last.token.at?);
+        let (from, to) = (first.at?, last.at?);
         // The parser splits operators such as `>>`, so a range may start or end inside a token.
         let start = from.span.start + (start - first.offset);
         let end = to.span.end.min(to.span.start + (end - last.offset));
@@ -136,7 +158,7 @@ impl Spelling {
     }
 }
 
-fn adjoins(before: &Token, after: &Token) -> bool {
+fn adjoins(before: &Placed, after: &Token) -> bool {
     let (Some(left), Some(right)) = (before.at, after.at) else { return false };
     (left.span.file, left.span.end, left.origin, before.mark)
         == (right.span.file, after.follows, right.origin, after.mark)
@@ -160,51 +182,49 @@ impl SourceMap {
         match self {
             SourceMap::File { .. } => Mark::default(),
             SourceMap::Spelled(spelling) => {
-                spelling.placed_at(range.start().into()).map_or(Mark::default(), |placed| placed.token.mark)
+                spelling.placed_at(range.start().into()).map_or(Mark::default(), |placed| placed.mark)
             }
         }
     }
 
     /// The trees between the outer brackets of a token tree node.
-    pub fn trees(&self, node: &SyntaxNode) -> Vec<Tree> {
+    pub fn trees(&self, node: Syntax) -> Vec<Tree> {
         match self.group(node, &mut 0) {
             Some(group) => group.trees,
             None => Vec::new(),
         }
     }
 
-    fn group(&self, node: &SyntaxNode, follows: &mut u32) -> Option<Group> {
-        let mut trees: Vec<Tree> = Vec::new();
+    fn group(&self, node: Syntax, follows: &mut u32) -> Option<Group> {
+        let mut children = node.children();
+        let open = self.token(children.next()?, follows);
+        let mut trees: Vec<Tree> = Vec::with_capacity(node.children().count() - 1);
         let mut previous_end = None;
-        for element in node.children_with_tokens() {
-            match element {
-                NodeOrToken::Node(inner) => trees.extend(self.group(&inner, follows).map(|it| Tree::Group(it.into()))),
-                NodeOrToken::Token(token) if token.kind().is_trivia() => {}
-                NodeOrToken::Token(raw) => {
-                    let token = self.token(&raw, follows);
-                    let touches = previous_end.replace(raw.text_range().end()) == Some(raw.text_range().start());
-                    if !(touches && trees.last_mut().is_some_and(|last| glue(last, &token))) {
-                        trees.push(Tree::Leaf(token));
-                    }
-                }
+        for child in children {
+            if !child.is_token() {
+                trees.extend(self.group(child, follows).map(|it| Tree::Group(it.into())));
+                continue;
+            }
+            let token = self.token(child, follows);
+            let touches = previous_end.replace(child.range().end()) == Some(child.range().start());
+            if !(touches && trees.last_mut().is_some_and(|last| glue(last, &token))) {
+                trees.push(Tree::Leaf(token));
             }
         }
         let Tree::Leaf(close) = trees.pop()? else { return None };
-        let open = trees.first()?.first().clone();
-        trees.remove(0);
         Some(Group { open, trees, close })
     }
 
-    fn token(&self, raw: &SyntaxToken, follows: &mut u32) -> Token {
-        let range = raw.text_range();
+    fn token(&self, raw: Syntax, follows: &mut u32) -> Token {
+        let range = raw.range();
         let location = self.locate(range);
         let mut token = Token { at: Some(location), follows: *follows, ..Token::made_up(raw.kind(), raw.text()) };
         *follows = location.span.end;
         if let SourceMap::Spelled(spelling) = self
             && let Some(placed) = spelling.placed_at(range.start().into())
         {
-            (token.follows, token.mark) = (placed.token.follows, placed.token.mark);
-            token.at = placed.token.at.and(token.at);
+            (token.follows, token.mark) = (placed.follows, placed.mark);
+            token.at = placed.at.and(token.at);
         }
         token
     }

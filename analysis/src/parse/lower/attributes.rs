@@ -1,8 +1,9 @@
 //! Reads attributes, on every `cfg_attr` branch at once.
 
-use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode, ast};
+use ra_ap_syntax::{SyntaxKind, ast};
 
 use super::{Lowerer, words_in};
+use crate::parse::syntax::Syntax;
 use crate::tree::{Attributes, Gate, Name};
 
 /// Attributes that leave the meaning of their item's own code alone. Only the last path segment is compared.
@@ -57,26 +58,23 @@ const PLAIN_SERDE_KEYS: &[&str] = &[
     "untagged",
 ];
 
-pub(super) fn attributes(node: &SyntaxNode) -> impl Iterator<Item = ast::Meta> + use<> {
-    node.children().filter_map(ast::Attr::cast).filter_map(|attribute| attribute.meta())
+pub(super) fn attributes(node: Syntax<'_>) -> impl Iterator<Item = Syntax<'_>> {
+    node.attributes().filter_map(Syntax::first::<ast::Meta>)
 }
 
 /// The attributes that apply in some configuration, by the last segment of their path.
-fn possible(node: &SyntaxNode) -> impl Iterator<Item = (Name, ast::Meta)> + use<> {
-    attributes(node).flat_map(ast::Meta::skip_cfg_attrs).filter_map(|meta| {
-        let name = match &meta {
-            ast::Meta::CfgMeta(_) => "cfg".into(),
-            _ => meta.path()?.segment()?.name_ref()?.text().into(),
-        };
-        Some((name, meta))
+fn possible(node: Syntax<'_>) -> impl Iterator<Item = (&str, Syntax<'_>)> {
+    node.attributes().flat_map(Syntax::descendants).filter(|it| it.is::<ast::Meta>()).filter_map(|meta| {
+        let is_cfg = meta.kind() == SyntaxKind::CFG_META;
+        Some((if is_cfg { "cfg" } else { meta.child(SyntaxKind::PATH)?.last_name()?.text() }, meta))
     })
 }
 
-pub(super) fn has_attribute(node: &SyntaxNode, wanted: &str) -> bool {
+pub(super) fn has_attribute(node: Syntax, wanted: &str) -> bool {
     possible(node).any(|(name, _)| name == wanted)
 }
 
-pub(super) fn says_no_std(file: &SyntaxNode) -> bool {
+pub(super) fn says_no_std(file: Syntax) -> bool {
     has_attribute(file, "no_std")
 }
 
@@ -93,43 +91,45 @@ fn names_code(arguments: &str) -> bool {
     !arguments.split(',').all(is_plain)
 }
 
-pub(super) fn item_attributes(node: &SyntaxNode) -> Attributes {
+pub(super) fn item_attributes(node: Syntax) -> Attributes {
     let mut found = Attributes::default();
     for (name, meta) in possible(node) {
-        let arguments = || meta.as_simple_call().map(|(_, tree)| tree.to_string()).unwrap_or_default();
-        match name.as_str() {
+        let arguments = || {
+            let is_simple = meta.child(SyntaxKind::PATH).and_then(Syntax::only_name).is_some();
+            meta.child(SyntaxKind::TOKEN_TREE).filter(|_| is_simple).map_or("", Syntax::text)
+        };
+        match name {
             "derive" => found.derives.extend(arguments().split(',').filter_map(|path| words_in(path).last())),
             "repr" => {
                 found.is_foreign_facing |=
-                    words_in(&arguments()).any(|word| matches!(&*word, "C" | "transparent" | "packed" | "align"))
+                    words_in(arguments()).any(|word| matches!(&*word, "C" | "transparent" | "packed" | "align"))
             }
             "no_mangle" | "export_name" | "link_section" => found.is_foreign_facing = true,
-            "serde" if !names_code(&arguments()) => {}
+            "serde" if !names_code(arguments()) => {}
             known if HARMLESS.contains(&known) => {}
-            _ => found.unknown = Some(name),
+            _ => found.unknown = Some(name.into()),
         }
     }
     found
 }
 
-/// The text of a `cfg` predicate on one line, without comments.
-pub(super) fn predicate_text(predicate: &ast::CfgPredicate) -> String {
-    let tokens = predicate.syntax().descendants_with_tokens().filter_map(|element| element.into_token());
-    tokens.filter(|token| !token.kind().is_trivia()).map(|token| token.text().to_owned()).collect()
+/// The text of the predicate of a `cfg` or `cfg_attr` on one line, without comments.
+pub(super) fn predicate_text(meta: Syntax) -> Option<String> {
+    Some(meta.first::<ast::CfgPredicate>()?.descendants().filter(|it| it.is_token()).map(Syntax::text).collect())
 }
 
 impl Lowerer<'_> {
     /// Records the conditions under which `node` is compiled.
-    pub(super) fn gate(&mut self, node: &SyntaxNode) {
-        if !node.green().children().any(|child| child.kind().0 == SyntaxKind::ATTR as u16) {
+    pub(super) fn gate(&mut self, node: Syntax) {
+        if !node.has_attributes() {
             return;
         }
         let span = self.span(node);
         let span = if node.parent().is_none() { self.current_scope().span } else { span };
         for (name, meta) in possible(node) {
-            let predicate = match (&meta, name.as_str()) {
-                (ast::Meta::CfgMeta(cfg), _) => cfg.cfg_predicate().map(|predicate| predicate_text(&predicate)),
-                (_, "test" | "bench") => Some("test".to_owned()),
+            let predicate = match name {
+                "cfg" => predicate_text(meta),
+                "test" | "bench" => Some("test".to_owned()),
                 _ => None,
             };
             self.out.unit.gates.extend(predicate.map(|predicate| Gate { span, predicate }));

@@ -1,32 +1,22 @@
 //! Lowers expressions and statements.
 
-use ra_ap_syntax::ast::{self, HasArgList, HasGenericArgs, HasLoopBody, RangeItem};
-use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode};
+use ra_ap_syntax::SyntaxKind::*;
+use ra_ap_syntax::{T, ast};
 
-use super::{Lowerer, unraw, words_in};
+use super::literals::{literal, operator};
+use super::{Lowerer, name_in, unraw, words_in};
+use crate::parse::syntax::Syntax;
 use crate::tree::{
-    Arm, BinaryOp, Block, Closure, Declaration, Expr, ExprId, FieldInit, Literal, Location, LoopHead, MethodCall, Name,
-    Node, Origin, PatId, Record,
+    Arm, Block, Closure, Declaration, Expr, ExprId, FieldInit, Location, LoopHead, MethodCall, Name, Node, Origin,
+    Record,
 };
 
-fn literal(literal: &ast::Literal) -> Literal {
-    match literal.kind() {
-        ast::LiteralKind::String(_) => Literal::Str,
-        ast::LiteralKind::ByteString(_) => Literal::Bytes,
-        ast::LiteralKind::CString(_) => Literal::CStr,
-        ast::LiteralKind::IntNumber(number) if number.suffix().is_some_and(|it| it.starts_with('f')) => Literal::Float,
-        ast::LiteralKind::IntNumber(number) => {
-            Literal::Int(number.value().ok().and_then(|value| value.try_into().ok()))
-        }
-        ast::LiteralKind::FloatNumber(_) => Literal::Float,
-        ast::LiteralKind::Char(_) => Literal::Char,
-        ast::LiteralKind::Byte(_) => Literal::Byte,
-        ast::LiteralKind::Bool(_) => Literal::Bool,
-    }
+fn lifetime(node: Syntax) -> Option<Name> {
+    Some(node.child(LIFETIME)?.text().into())
 }
 
-fn label(node: &SyntaxNode) -> Option<Name> {
-    Some(node.children().find_map(ast::Label::cast)?.lifetime()?.text().into())
+fn label(node: Syntax) -> Option<Name> {
+    lifetime(node.child(LABEL)?)
 }
 
 impl Lowerer<'_> {
@@ -37,18 +27,14 @@ impl Lowerer<'_> {
     /// Adds an expression whose descendants are all those added since `first`.
     pub(super) fn add_expr(&mut self, expr: Expr, first: ExprId, at: Location) -> ExprId {
         let id = self.next_expr();
-        let bound: Vec<PatId> = match &expr {
-            Expr::Local(local) => {
-                self.open.body.locals[local.0 as usize].uses.push(id);
-                Vec::new()
-            }
-            Expr::Let { pat, .. } | Expr::Loop { head: LoopHead::For { pat, .. }, .. } => vec![*pat],
-            Expr::Declare(declaration) => vec![declaration.pat],
-            Expr::Match { arms, .. } => arms.iter().map(|arm| arm.pat).collect(),
-            Expr::Closure(closure) => closure.params.iter().map(|(pat, _)| *pat).collect(),
-            _ => Vec::new(),
-        };
-        bound.into_iter().for_each(|pat| self.set_binder(pat, id));
+        match &expr {
+            Expr::Local(local) => self.open.body.locals[local.0 as usize].uses.push(id),
+            Expr::Let { pat, .. } | Expr::Loop { head: LoopHead::For { pat, .. }, .. } => self.set_binder(*pat, id),
+            Expr::Declare(declaration) => self.set_binder(declaration.pat, id),
+            Expr::Match { arms, .. } => arms.iter().for_each(|arm| self.set_binder(arm.pat, id)),
+            Expr::Closure(closure) => closure.params.iter().for_each(|(pat, _)| self.set_binder(*pat, id)),
+            _ => {}
+        }
         let nodes = &mut self.open.body.nodes;
         let mut end = id;
         while end > first {
@@ -60,23 +46,29 @@ impl Lowerer<'_> {
         id
     }
 
-    pub(super) fn optional_expr(&mut self, expr: Option<impl Into<ast::Expr>>, around: &SyntaxNode) -> ExprId {
+    fn optional_expr(&mut self, expr: Option<Syntax>, around: Syntax) -> ExprId {
         match expr {
-            Some(expr) => self.expr(&expr.into()),
+            Some(expr) => self.expr(expr),
             None => self.add_expr(Expr::Opaque(Vec::new()), self.next_expr(), self.locate(around)),
         }
     }
 
-    fn first_child(&mut self, node: &SyntaxNode) -> ExprId {
-        self.optional_expr(node.children().find_map(ast::Expr::cast), node)
+    fn first_child(&mut self, node: Syntax) -> ExprId {
+        self.optional_expr(node.expr(), node)
     }
 
-    pub(super) fn children(&mut self, node: &SyntaxNode) -> Vec<ExprId> {
-        node.children().filter_map(ast::Expr::cast).map(|child| self.expr(&child)).collect()
+    pub(super) fn second_child(&mut self, node: Syntax) -> ExprId {
+        self.optional_expr(node.all::<ast::Expr>().nth(1), node)
     }
 
-    fn arguments(&mut self, list: Option<ast::ArgList>) -> Vec<ExprId> {
-        list.map(|list| self.children(list.syntax())).unwrap_or_default()
+    fn children(&mut self, node: Syntax) -> Vec<ExprId> {
+        let mut children = Vec::with_capacity(node.all::<ast::Expr>().count());
+        children.extend(node.all::<ast::Expr>().map(|child| self.expr(child)));
+        children
+    }
+
+    fn arguments(&mut self, call: Syntax) -> Vec<ExprId> {
+        call.child(ARG_LIST).map(|list| self.children(list)).unwrap_or_default()
     }
 
     /// Runs `lower`, and then takes the variables that it declared out of scope.
@@ -87,205 +79,174 @@ impl Lowerer<'_> {
         result
     }
 
-    pub(super) fn expr(&mut self, expr: &ast::Expr) -> ExprId {
-        let node = expr.syntax();
+    pub(super) fn expr(&mut self, node: Syntax) -> ExprId {
         self.gate(node);
         let (first, at) = (self.next_expr(), self.locate(node));
-        let lowered = match expr {
-            ast::Expr::ParenExpr(_) => {
+        let lowered = match node.kind() {
+            PAREN_EXPR => {
                 let inner = self.first_child(node);
                 if at.origin != Origin::Assembled {
                     self.open.body.nodes[inner.0 as usize].outer = at.span;
                 }
                 return inner;
             }
-            ast::Expr::MacroExpr(inner) => return self.expr_macro(inner.macro_call(), at),
-            ast::Expr::Literal(it) => Expr::Literal(literal(it)),
-            ast::Expr::PathExpr(it) => it.path().map_or(Expr::Opaque(Vec::new()), |path| self.path_expr(&path)),
-            ast::Expr::CallExpr(it) => {
-                Expr::Call { callee: self.first_child(node), args: self.arguments(it.arg_list()) }
-            }
-            ast::Expr::MethodCallExpr(it) => self.method_call(it),
-            ast::Expr::FieldExpr(it) => Expr::Field {
-                base: self.first_child(node),
-                name: it.name_ref().map(|name| unraw(name.text())).unwrap_or_default(),
+            MACRO_EXPR => return self.expr_macro(node.child(MACRO_CALL), at),
+            LITERAL => literal(node).map_or(Expr::Opaque(Vec::new()), Expr::Literal),
+            PATH_EXPR => node.child(PATH).map_or(Expr::Opaque(Vec::new()), |path| self.path_expr(path)),
+            CALL_EXPR => Expr::Call { callee: self.first_child(node), args: self.arguments(node) },
+            METHOD_CALL_EXPR => self.method_call(node),
+            FIELD_EXPR => Expr::Field { base: self.first_child(node), name: name_in(node, NAME_REF) },
+            INDEX_EXPR => Expr::Index { base: self.first_child(node), index: self.second_child(node) },
+            PREFIX_EXPR if node.has(T![*]) => Expr::Deref(self.first_child(node)),
+            PREFIX_EXPR if node.has(T![!]) => Expr::Not(self.first_child(node)),
+            PREFIX_EXPR => Expr::Negate(self.first_child(node)),
+            REF_EXPR if node.has(T![raw]) => Expr::RawBorrow(self.first_child(node)),
+            REF_EXPR => Expr::Borrow { of: self.first_child(node), mutable: node.has(T![mut]) },
+            BIN_EXPR => match node.children().find_map(|child| operator(child.kind())) {
+                Some(op) => Expr::Binary { op, left: self.first_child(node), right: self.second_child(node) },
+                None => Expr::Assign { target: self.first_child(node), value: self.second_child(node) },
             },
-            ast::Expr::IndexExpr(it) => {
-                Expr::Index { base: self.first_child(node), index: self.optional_expr(it.index(), node) }
+            CAST_EXPR => Expr::Cast { value: self.first_child(node), ty: self.child_type(node).into() },
+            TRY_EXPR => Expr::Try(self.first_child(node)),
+            AWAIT_EXPR => Expr::Await(self.first_child(node)),
+            TUPLE_EXPR => Expr::Tuple(self.children(node)),
+            ARRAY_EXPR if node.has(T![;]) => {
+                Expr::Repeat { value: self.first_child(node), count: self.second_child(node) }
             }
-            ast::Expr::PrefixExpr(it) => match (it.op_kind(), self.first_child(node)) {
-                (Some(ast::UnaryOp::Deref), of) => Expr::Deref(of),
-                (Some(ast::UnaryOp::Not), of) => Expr::Not(of),
-                (_, of) => Expr::Negate(of),
-            },
-            ast::Expr::RefExpr(it) if it.raw_token().is_some() => Expr::RawBorrow(self.first_child(node)),
-            ast::Expr::RefExpr(it) => Expr::Borrow { of: self.first_child(node), mutable: it.mut_token().is_some() },
-            ast::Expr::BinExpr(it) => {
-                match (it.op_kind(), self.first_child(node), self.optional_expr(it.rhs(), node)) {
-                    (Some(BinaryOp::Assignment { op: None }) | None, target, value) => Expr::Assign { target, value },
-                    (Some(op), left, right) => Expr::Binary { op, left, right },
+            ARRAY_EXPR => Expr::Array(self.children(node)),
+            RECORD_EXPR => self.record(node),
+            RANGE_EXPR => {
+                let is_dots = |kind| matches!(kind, T![..] | T![..=]);
+                let start = node.children().take_while(|it| !is_dots(it.kind())).find(|it| it.is::<ast::Expr>());
+                Expr::Range {
+                    start: start.map(|start| self.expr(start)),
+                    end: node.after::<ast::Expr>(is_dots).map(|end| self.expr(end)),
+                    inclusive: node.has(T![..=]),
                 }
             }
-            ast::Expr::CastExpr(_) => Expr::Cast { value: self.first_child(node), ty: self.child_type(node).into() },
-            ast::Expr::TryExpr(_) => Expr::Try(self.first_child(node)),
-            ast::Expr::AwaitExpr(_) => Expr::Await(self.first_child(node)),
-            ast::Expr::TupleExpr(_) => Expr::Tuple(self.children(node)),
-            ast::Expr::ArrayExpr(it) => match self.children(node).as_slice() {
-                &[value, count] if it.semicolon_token().is_some() => Expr::Repeat { value, count },
-                elements => Expr::Array(elements.to_vec()),
-            },
-            ast::Expr::RecordExpr(it) => self.record(it),
-            ast::Expr::RangeExpr(it) => Expr::Range {
-                start: it.start().map(|start| self.expr(&start)),
-                end: it.end().map(|end| self.expr(&end)),
-                inclusive: it.op_kind() == Some(ast::RangeOp::Inclusive),
-            },
-            ast::Expr::BlockExpr(it) if it.async_token().is_some() => {
-                let block = self.block(it);
+            BLOCK_EXPR if node.has(T![async]) => {
+                let block = self.block(node);
                 let body = self.add_expr(block, first, at);
-                let is_move = it.move_token().is_some();
+                let is_move = node.has(T![move]);
                 Expr::Closure(Box::new(Closure { params: Vec::new(), result: None, body, is_move, is_async: true }))
             }
-            ast::Expr::BlockExpr(it) => self.block(it),
-            ast::Expr::IfExpr(it) => {
-                let (condition, then) =
-                    self.scoped(|this| (this.first_child(node), this.optional_expr(it.then_branch(), node)));
-                let otherwise = it.else_branch().and_then(|branch| ast::Expr::cast(branch.syntax().clone()));
-                Expr::If { condition, then, otherwise: otherwise.map(|branch| self.expr(&branch)) }
+            BLOCK_EXPR => self.block(node),
+            IF_EXPR => {
+                let (condition, then) = self.scoped(|this| (this.first_child(node), this.second_child(node)));
+                Expr::If { condition, then, otherwise: node.all::<ast::Expr>().nth(2).map(|branch| self.expr(branch)) }
             }
-            ast::Expr::LetExpr(it) => {
-                Expr::Let { value: self.first_child(node), pat: self.binding_pat(it.pat(), node) }
-            }
-            ast::Expr::MatchExpr(it) => {
+            LET_EXPR => Expr::Let { value: self.first_child(node), pat: self.binding_pat(node) },
+            MATCH_EXPR => {
                 let value = self.first_child(node);
-                let arms = it.match_arm_list().into_iter().flat_map(|list| list.arms());
-                Expr::Match { value, arms: arms.map(|arm| self.scoped(|this| this.arm(&arm))).collect() }
+                let arms = node.listed::<ast::MatchArm>(MATCH_ARM_LIST);
+                Expr::Match { value, arms: arms.map(|arm| self.scoped(|this| this.arm(arm))).collect() }
             }
-            ast::Expr::LoopExpr(it) => self.loop_expr(node, it.loop_body(), |_| LoopHead::Forever),
-            ast::Expr::WhileExpr(it) => {
-                self.loop_expr(node, it.loop_body(), |this| LoopHead::While(this.first_child(node)))
+            LOOP_EXPR => self.loop_expr(node, |_| LoopHead::Forever),
+            WHILE_EXPR => self.loop_expr(node, |this| LoopHead::While(this.first_child(node))),
+            FOR_EXPR => {
+                self.loop_expr(node, |this| LoopHead::For { over: this.first_child(node), pat: this.binding_pat(node) })
             }
-            ast::Expr::ForExpr(it) => self.loop_expr(node, it.loop_body(), |this| LoopHead::For {
-                over: this.first_child(node),
-                pat: this.binding_pat(it.pat(), node),
-            }),
-            ast::Expr::ClosureExpr(it) => self.scoped(|this| this.closure(it)),
-            ast::Expr::BreakExpr(it) => Expr::Break {
-                label: it.lifetime().map(|label| label.text().into()),
-                value: it.expr().map(|value| self.expr(&value)),
-            },
-            ast::Expr::ContinueExpr(_) => Expr::Continue,
-            ast::Expr::ReturnExpr(it) => Expr::Return(it.expr().map(|value| self.expr(&value))),
-            ast::Expr::UnderscoreExpr(_) => Expr::Discard,
-            _ => return self.opaque_expr(words_in(&node.to_string()).collect(), at),
+            CLOSURE_EXPR => self.scoped(|this| this.closure(node)),
+            BREAK_EXPR => Expr::Break { label: lifetime(node), value: node.expr().map(|value| self.expr(value)) },
+            CONTINUE_EXPR => Expr::Continue,
+            RETURN_EXPR => Expr::Return(node.expr().map(|value| self.expr(value))),
+            UNDERSCORE_EXPR => Expr::Discard,
+            _ => return self.opaque_expr(words_in(node.text()).collect(), at),
         };
         self.add_expr(lowered, first, at)
     }
 
-    fn path_expr(&mut self, path: &ast::Path) -> Expr {
-        let local = path.as_single_name_ref().and_then(|name| {
-            self.find_local(name.text().trim_start_matches("r#"), self.map.mark(name.syntax().text_range()))
-        });
-        local.map_or_else(|| Expr::Path(Box::new(self.path(path))), Expr::Local)
+    fn path_expr(&mut self, path: Syntax) -> Expr {
+        let find = |name: Syntax| self.find_local(name.text().trim_start_matches("r#"), self.map.mark(name.range()));
+        path.only_name().and_then(find).map_or_else(|| Expr::Path(Box::new(self.path(path))), Expr::Local)
     }
 
-    fn method_call(&mut self, call: &ast::MethodCallExpr) -> Expr {
-        let types = call.generic_arg_list().into_iter().flat_map(|list| list.generic_args());
-        let types = types.filter(|arg| !matches!(arg, ast::GenericArg::LifetimeArg(_)));
+    fn method_call(&mut self, call: Syntax) -> Expr {
+        let types = call.listed::<ast::GenericArg>(GENERIC_ARG_LIST).filter(|arg| arg.kind() != LIFETIME_ARG);
         Expr::Method(Box::new(MethodCall {
-            receiver: self.first_child(call.syntax()),
-            name: call.name_ref().map(|name| unraw(name.text())).unwrap_or_default(),
-            types: types.map(|arg| self.child_type(arg.syntax())).collect(),
-            args: self.arguments(call.arg_list()),
+            receiver: self.first_child(call),
+            name: name_in(call, NAME_REF),
+            types: types.map(|arg| self.child_type(arg)).collect(),
+            args: self.arguments(call),
             scope: self.scope,
         }))
     }
 
-    fn record(&mut self, record: &ast::RecordExpr) -> Expr {
-        let (Some(path), Some(list)) = (record.path(), record.record_expr_field_list()) else {
+    fn record(&mut self, record: Syntax) -> Expr {
+        let (Some(path), Some(list)) = (record.child(PATH), record.child(RECORD_EXPR_FIELD_LIST)) else {
             return Expr::Opaque(Vec::new());
         };
-        let fields = list.fields().map(|field| {
-            self.gate(field.syntax());
-            let name = field.field_name().map(|name| unraw(name.text())).unwrap_or_default();
-            FieldInit { name, value: self.first_child(field.syntax()), is_shorthand: field.colon_token().is_none() }
+        let fields = list.all::<ast::RecordExprField>().map(|field| {
+            self.gate(field);
+            let name = field.child(NAME_REF).or_else(|| field.child(PATH_EXPR)?.child(PATH)?.only_name());
+            let name = name.map(|name| unraw(name.text())).unwrap_or_default();
+            FieldInit { name, value: self.first_child(field), is_shorthand: !field.has(T![:]) }
         });
         let fields = fields.collect();
-        Expr::Record(Box::new(Record {
-            fields,
-            rest: list.spread().map(|rest| self.expr(&rest)),
-            path: self.path(&path),
-        }))
+        Expr::Record(Box::new(Record { fields, rest: list.expr().map(|rest| self.expr(rest)), path: self.path(path) }))
     }
 
-    fn arm(&mut self, arm: &ast::MatchArm) -> Arm {
-        self.gate(arm.syntax());
+    fn arm(&mut self, arm: Syntax) -> Arm {
+        self.gate(arm);
         Arm {
-            pat: self.binding_pat(arm.pat(), arm.syntax()),
-            guard: arm.guard().map(|guard| self.first_child(guard.syntax())),
-            body: self.first_child(arm.syntax()),
+            pat: self.binding_pat(arm),
+            guard: arm.child(MATCH_GUARD).map(|guard| self.first_child(guard)),
+            body: self.first_child(arm),
         }
     }
 
-    fn loop_expr(
-        &mut self,
-        node: &SyntaxNode,
-        body: Option<ast::BlockExpr>,
-        head: impl FnOnce(&mut Self) -> LoopHead,
-    ) -> Expr {
+    fn loop_expr(&mut self, node: Syntax, head: impl FnOnce(&mut Self) -> LoopHead) -> Expr {
+        let body = node.all::<ast::BlockExpr>().last();
         self.scoped(|this| Expr::Loop { label: label(node), head: head(this), body: this.optional_expr(body, node) })
     }
 
-    fn closure(&mut self, closure: &ast::ClosureExpr) -> Expr {
-        let params = closure.param_list().into_iter().flat_map(|list| list.params());
-        let params =
-            params.map(|param| (self.binding_pat(param.pat(), param.syntax()), param.ty().map(|ty| self.ty(&ty))));
+    fn closure(&mut self, closure: Syntax) -> Expr {
+        let params = closure.listed::<ast::Param>(PARAM_LIST);
+        let params = params.map(|param| (self.binding_pat(param), self.written_type(param)));
         Expr::Closure(Box::new(Closure {
             params: params.collect(),
-            result: closure.ret_type().map(|result| self.child_type(result.syntax())),
-            body: self.optional_expr(closure.body(), closure.syntax()),
-            is_move: closure.move_token().is_some(),
-            is_async: closure.async_token().is_some(),
+            result: closure.child(RET_TYPE).map(|result| self.child_type(result)),
+            body: self.first_child(closure),
+            is_move: closure.has(T![move]),
+            is_async: closure.has(T![async]),
         }))
     }
 
-    fn block(&mut self, source: &ast::BlockExpr) -> Expr {
-        let mut block =
-            Block { label: label(source.syntax()), is_unsafe: source.unsafe_token().is_some(), ..Block::default() };
-        let Some(list) = source.stmt_list() else { return Expr::Block(block) };
+    fn block(&mut self, source: Syntax) -> Expr {
+        let mut block = Block { label: label(source), is_unsafe: source.has(T![unsafe]), ..Block::default() };
+        let Some(list) = source.child(STMT_LIST) else { return Expr::Block(block) };
         let (scope, macros) = (self.scope, self.textual.len());
-        self.scoped(|this| this.statements(&list, &mut block));
+        self.scoped(|this| this.statements(list, &mut block));
         self.scope = scope;
         self.textual.truncate(macros);
         Expr::Block(block)
     }
 
     /// Appends to `block`. Items open a scope that lasts until the caller restores its own.
-    pub(super) fn statements(&mut self, list: &ast::StmtList, block: &mut Block) {
-        let nodes: Vec<SyntaxNode> = list.syntax().children().collect();
-        if nodes.iter().any(|node| ast::Item::can_cast(node.kind()) && node.kind() != SyntaxKind::MACRO_RULES) {
-            self.scope = self.new_scope(Some(self.scope), false, self.span(list.syntax()));
+    pub(super) fn statements(&mut self, list: Syntax, block: &mut Block) {
+        if list.all::<ast::Item>().any(|item| item.kind() != MACRO_RULES) {
+            self.scope = self.new_scope(Some(self.scope), false, self.span(list));
         }
-        for node in nodes {
-            let (first, at) = (self.next_expr(), self.locate(&node));
-            if let Some(item) = ast::Item::cast(node.clone()) {
-                self.item(&item, None);
-            } else if let Some(tail) = ast::Expr::cast(node.clone()) {
-                block.tail = Some(self.expr(&tail));
-            } else if let Some(statement) = ast::LetStmt::cast(node.clone()) {
-                self.gate(&node);
+        for node in list.children().filter(|child| !child.is_token()) {
+            let first = self.next_expr();
+            if node.is::<ast::Item>() {
+                self.item(node, None);
+            } else if node.is::<ast::Expr>() {
+                block.tail = Some(self.expr(node));
+            } else if node.kind() == LET_STMT {
+                self.gate(node);
                 let declaration = Declaration {
-                    value: statement.initializer().map(|value| self.expr(&value)),
-                    otherwise: statement.let_else().map(|otherwise| self.first_child(otherwise.syntax())),
-                    ty: statement.ty().map(|ty| self.ty(&ty)),
-                    pat: self.binding_pat(statement.pat(), &node),
+                    value: node.expr().map(|value| self.expr(value)),
+                    otherwise: node.child(LET_ELSE).map(|otherwise| self.first_child(otherwise)),
+                    ty: self.written_type(node),
+                    pat: self.binding_pat(node),
                 };
-                block.statements.push(self.add_expr(Expr::Declare(Box::new(declaration)), first, at));
-            } else if let Some(statement) = ast::ExprStmt::cast(node.clone()) {
-                let gates = self.out.unit.gates.len();
-                self.gate(&node);
-                if !self.statement_macro(&statement, block) {
-                    let value = self.first_child(&node);
+                block.statements.push(self.add_expr(Expr::Declare(Box::new(declaration)), first, self.locate(node)));
+            } else if node.kind() == EXPR_STMT {
+                let (gates, at) = (self.out.unit.gates.len(), self.locate(node));
+                self.gate(node);
+                if !self.statement_macro(node, block) {
+                    let value = self.first_child(node);
                     block.statements.push(self.add_expr(Expr::Statement(value), first, at));
                 }
                 // The parser hangs a statement's attributes on its leftmost operand.

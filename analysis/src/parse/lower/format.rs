@@ -1,8 +1,10 @@
 //! Lowers std's formatting macros.
 
-use ra_ap_syntax::{AstNode, AstToken, ast};
+use ra_ap_syntax::{SyntaxKind, T, ast};
 
 use super::Lowerer;
+use super::literals::string_value;
+use super::macros::AS_ELEMENTS;
 use crate::parse::fragments::expression_length;
 use crate::parse::template::{Placeholder, placeholders};
 use crate::parse::tokens::{Mark, Tree, each_token};
@@ -40,32 +42,26 @@ fn may_show_address(template: &[Tree]) -> bool {
     !is_transparent || text.contains("p}")
 }
 
-fn string_value(expr: ast::Expr) -> Option<String> {
-    let ast::Expr::Literal(literal) = expr else { return None };
-    Some(ast::String::cast(literal.token())?.value().ok()?.into_owned())
-}
-
 impl Lowerer<'_> {
     pub(super) fn format_macro(&mut self, name: &Name, input: &[Tree], at: Location) -> Option<Expr> {
         let count = leading_count(name)?;
         let arguments = split_arguments(input);
         let (leading, message) = arguments.split_at_checked(count)?;
-        let is_test = self.out.unit.gates.iter().any(|gate| gate.predicate == "test" && gate.span.contains(at.span));
-        if name.ends_with("assert") && message.is_empty() && !is_test {
+        let is_test = || self.out.unit.gates.iter().any(|gate| gate.span.contains(at.span) && gate.predicate == "test");
+        if name.ends_with("assert") && message.is_empty() && !is_test() {
             // The panic message quotes the condition.
             self.freeze(input);
         }
-        let (mut values, text) = self.reparse(input, ("const _:_=[", "];"), at.span, |this, root| {
-            let list = root.descendants().find_map(ast::ArrayExpr::cast)?;
-            let values = list.exprs().enumerate().map(|(position, value)| match &value {
-                ast::Expr::BinExpr(named)
-                    if position > count && named.op_kind() == Some(ast::BinaryOp::Assignment { op: None }) =>
-                {
-                    (named.lhs().map(|name| name.to_string()), this.optional_expr(named.rhs(), named.syntax()))
+        let (mut values, text) = self.reparse(input, AS_ELEMENTS, at.span, |this, root| {
+            let list = root.descendants().find(|it| it.kind() == SyntaxKind::ARRAY_EXPR)?;
+            let values = list.all::<ast::Expr>().enumerate().map(|(position, value)| {
+                if position > count && value.kind() == SyntaxKind::BIN_EXPR && value.has(T![=]) {
+                    return (value.expr().map(|name| name.text().to_owned()), this.second_child(value));
                 }
-                _ => (None, this.expr(&value)),
+                (None, this.expr(value))
             });
-            Some((values.collect::<Vec<(Option<String>, ExprId)>>(), list.exprs().nth(count).and_then(string_value)))
+            let values: Vec<(Option<String>, ExprId)> = values.collect();
+            Some((values, list.all::<ast::Expr>().nth(count).and_then(string_value)))
         })?;
         let leading: Vec<ExprId> = values.drain(..leading.len().min(values.len())).map(|(_, value)| value).collect();
         let holes = match (message.first(), text) {

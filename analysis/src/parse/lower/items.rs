@@ -2,94 +2,90 @@
 
 use std::mem;
 
-use ra_ap_syntax::ast::{self, HasName, HasTypeBounds};
-use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode, format_smolstr};
+use ra_ap_syntax::SyntaxKind::*;
+use ra_ap_syntax::{T, ast, format_smolstr};
 
 use super::attributes::item_attributes;
-use super::{Lowerer, unraw};
+use super::{Lowerer, name_in, unraw};
+use crate::parse::syntax::Syntax;
 use crate::tree::{
-    Body, Field, Function, GenericParam, Generics, Item, ItemId, ItemKind, Name, Predicate, TypeKind, TypeRef,
-    Visibility,
+    Body, Field, Function, GenericParam, Generics, Item, ItemId, ItemKind, Predicate, TypeKind, TypeRef, Visibility,
 };
 use crate::trim::Trim;
 
-fn child<N: AstNode>(node: &SyntaxNode) -> Option<N> {
-    node.children().find_map(N::cast)
-}
-
-pub(super) fn visibility(node: &SyntaxNode) -> Visibility {
-    match child::<ast::Visibility>(node).map(|it| it.kind()) {
-        Some(ast::VisibilityKind::Pub) => Visibility::Public,
-        None | Some(ast::VisibilityKind::PubSelf) => Visibility::Private,
+pub(super) fn visibility(node: Syntax) -> Visibility {
+    let Some(written) = node.child(VISIBILITY) else { return Visibility::Private };
+    match written.child(VISIBILITY_INNER).and_then(|inner| inner.child(PATH)) {
+        None => Visibility::Public,
+        Some(path) if path.text() == "self" => Visibility::Private,
         Some(_) => Visibility::Restricted,
     }
 }
 
 impl Lowerer<'_> {
     /// Lowers the items among the children of `list`, as members of `parent` if there is one.
-    pub(super) fn items(&mut self, list: &SyntaxNode, parent: Option<ItemId>) {
-        list.children().filter_map(ast::Item::cast).for_each(|item| self.item(&item, parent));
+    pub(super) fn items(&mut self, list: Syntax, parent: Option<ItemId>) {
+        list.all::<ast::Item>().for_each(|item| self.item(item, parent));
     }
 
-    pub(super) fn item(&mut self, item: &ast::Item, parent: Option<ItemId>) {
-        let node = item.syntax();
+    pub(super) fn item(&mut self, node: Syntax, parent: Option<ItemId>) {
         self.gate(node);
-        match item {
-            ast::Item::Module(module) => self.module(module),
-            ast::Item::Use(import) => self.use_item(import),
-            ast::Item::ExternCrate(krate) => self.extern_crate(krate),
-            ast::Item::MacroRules(rules) => self.define_macro(rules),
-            ast::Item::MacroCall(call) => self.item_macro(call, parent),
-            ast::Item::Fn(function) => self.function(function, parent),
-            ast::Item::Struct(_) | ast::Item::Union(_) => {
+        match node.kind() {
+            MODULE => self.module(node),
+            USE => self.use_item(node),
+            EXTERN_CRATE => self.extern_crate(node),
+            MACRO_RULES => self.define_macro(node),
+            MACRO_CALL => self.item_macro(node, parent),
+            FN => self.function(node, parent),
+            STRUCT | UNION => {
                 let fields = self.fields(node, None);
-                let is_struct = node.kind() == SyntaxKind::STRUCT;
+                let is_struct = node.kind() == STRUCT;
                 self.declare(node, parent, if is_struct { ItemKind::Struct(fields) } else { ItemKind::Union(fields) });
             }
-            ast::Item::Enum(adt) => {
+            ENUM => {
                 let id = self.declare(node, parent, ItemKind::Enum(Vec::new()));
-                for variant in adt.variant_list().iter().flat_map(ast::VariantList::variants) {
-                    self.gate(variant.syntax());
-                    let fields = self.fields(variant.syntax(), Some(Visibility::Public));
-                    self.declare(variant.syntax(), Some(id), ItemKind::Variant(fields));
+                for variant in node.listed::<ast::Variant>(VARIANT_LIST) {
+                    self.gate(variant);
+                    let fields = self.fields(variant, Some(Visibility::Public));
+                    self.declare(variant, Some(id), ItemKind::Variant(fields));
                 }
             }
-            ast::Item::TypeAlias(alias) => {
-                let ty = alias.ty().map(|ty| self.ty(&ty));
+            TYPE_ALIAS => {
+                let ty = self.written_type(node);
                 self.declare(node, parent, ItemKind::Alias(ty));
             }
-            ast::Item::Const(_) | ast::Item::Static(_) => {
+            CONST | STATIC => {
                 let ty = self.child_type(node);
-                let body = child::<ast::Expr>(node).map(|value| Box::new(self.body(None, &value)));
-                self.declare(node, parent, ItemKind::Const { ty, body, is_static: node.kind() == SyntaxKind::STATIC });
+                let body = node.expr().map(|value| Box::new(self.body(None, value)));
+                self.declare(node, parent, ItemKind::Const { ty, body, is_static: node.kind() == STATIC });
             }
-            ast::Item::Trait(definition) => self.trait_item(definition),
-            ast::Item::Impl(block) => {
-                let self_ty = self.optional_type(block.self_ty(), node);
-                let of = block.trait_().and_then(|ty| match self.ty(&ty).kind {
+            TRAIT => self.trait_item(node),
+            IMPL => {
+                let self_ty = self.optional_type(node.all::<ast::Type>().last(), node);
+                let of = node.has(T![for]).then(|| self.child_type(node).kind).and_then(|kind| match kind {
                     TypeKind::Path(path) => Some(path),
                     _ => None,
                 });
                 let id = self.declare(node, None, ItemKind::Impl { self_ty, of, members: Vec::new() });
-                block.assoc_item_list().inspect(|list| self.items(list.syntax(), Some(id)));
+                node.child(ASSOC_ITEM_LIST).inspect(|&list| self.items(list, Some(id)));
             }
-            ast::Item::ExternBlock(block) => {
+            EXTERN_BLOCK => {
                 let first = self.out.unit.items.len();
-                block.extern_item_list().inspect(|list| self.items(list.syntax(), None));
+                node.child(EXTERN_ITEM_LIST).inspect(|&list| self.items(list, None));
                 self.out.unit.items[first..].iter_mut().for_each(|item| item.attributes.is_foreign_facing = true);
             }
-            ast::Item::MacroDef(_) | ast::Item::AsmExpr(_) => {}
+            _ => {}
         }
     }
 
     /// Adds an item to its parent or to the current scope.
-    pub(super) fn declare(&mut self, node: &SyntaxNode, parent: Option<ItemId>, kind: ItemKind) -> ItemId {
-        let name = child::<ast::Name>(node);
+    pub(super) fn declare(&mut self, node: Syntax, parent: Option<ItemId>, kind: ItemKind) -> ItemId {
+        let name = node.child(NAME);
         let span = self.span(node);
         let item = Item {
-            name: name.as_ref().map(|name| unraw(name.text())).unwrap_or_default(),
+            name: name.map(|name| unraw(name.text())).unwrap_or_default(),
             span,
-            name_span: name.map_or(span, |name| self.span(name.syntax())),
+            name_span: name.map_or(span, |name| self.span(name)),
             scope: self.scope,
             parent,
             visibility: visibility(node),
@@ -113,42 +109,42 @@ impl Lowerer<'_> {
         &mut self.out.unit.items[id.index as usize]
     }
 
-    fn fields(&mut self, owner: &SyntaxNode, inherited: Option<Visibility>) -> Vec<Field> {
-        let Some(list) = child::<ast::FieldList>(owner) else { return Vec::new() };
+    fn fields(&mut self, owner: Syntax, inherited: Option<Visibility>) -> Vec<Field> {
+        let Some(list) = owner.first::<ast::FieldList>() else { return Vec::new() };
         let mut fields = Vec::new();
-        for node in list.syntax().children() {
-            self.gate(&node);
-            let name = child::<ast::Name>(&node);
-            let ty = self.child_type(&node);
+        for node in list.children().filter(|child| !child.is_token()) {
+            self.gate(node);
+            let name = node.child(NAME);
+            let ty = self.child_type(node);
             fields.push(Field {
-                span: name.as_ref().map_or(ty.at.span, |name| self.span(name.syntax()).to(ty.at.span)),
+                span: name.map_or(ty.at.span, |name| self.span(name).to(ty.at.span)),
                 name: name.map_or_else(|| format_smolstr!("{}", fields.len()), |name| unraw(name.text())),
-                visibility: inherited.unwrap_or_else(|| visibility(&node)),
+                visibility: inherited.unwrap_or_else(|| visibility(node)),
                 ty,
-                has_unknown_attribute: item_attributes(&node).unknown.is_some(),
+                has_unknown_attribute: item_attributes(node).unknown.is_some(),
             });
         }
         fields.trim();
         fields
     }
 
-    fn generics(&mut self, owner: &SyntaxNode) -> Generics {
+    fn generics(&mut self, owner: Syntax) -> Generics {
         let mut generics = Generics::default();
-        for param in child::<ast::GenericParamList>(owner).iter().flat_map(ast::GenericParamList::generic_params) {
-            let name: Name = child::<ast::Name>(param.syntax()).map(|name| unraw(name.text())).unwrap_or_default();
-            match param {
-                ast::GenericParam::LifetimeParam(_) => generics.has_lifetimes = true,
-                ast::GenericParam::ConstParam(_) => generics.params.push(GenericParam { name, default: None }),
-                ast::GenericParam::TypeParam(param) => {
-                    let subject = self.named_type(&name, self.locate(param.syntax()));
-                    self.add_bounds(&mut generics, &subject, param.type_bound_list());
-                    generics.params.push(GenericParam { name, default: param.default_type().map(|ty| self.ty(&ty)) });
+        for param in owner.listed::<ast::GenericParam>(GENERIC_PARAM_LIST) {
+            let name = name_in(param, NAME);
+            match param.kind() {
+                LIFETIME_PARAM => generics.has_lifetimes = true,
+                CONST_PARAM => generics.params.push(GenericParam { name, default: None }),
+                _ => {
+                    let subject = self.named_type(&name, self.locate(param));
+                    self.add_bounds(&mut generics, &subject, param);
+                    generics.params.push(GenericParam { name, default: self.written_type(param) });
                 }
             }
         }
-        for predicate in child::<ast::WhereClause>(owner).iter().flat_map(ast::WhereClause::predicates) {
-            if let Some(subject) = predicate.ty().map(|ty| self.ty(&ty)) {
-                self.add_bounds(&mut generics, &subject, predicate.type_bound_list());
+        for predicate in owner.listed::<ast::WherePred>(WHERE_CLAUSE) {
+            if let Some(subject) = self.written_type(predicate) {
+                self.add_bounds(&mut generics, &subject, predicate);
             }
         }
         generics.params.trim();
@@ -156,36 +152,36 @@ impl Lowerer<'_> {
         generics
     }
 
-    fn add_bounds(&mut self, generics: &mut Generics, subject: &TypeRef, list: Option<ast::TypeBoundList>) {
-        let bounds = self.bounds(list);
+    fn add_bounds(&mut self, generics: &mut Generics, subject: &TypeRef, owner: Syntax) {
+        let bounds = self.bounds(owner);
         generics.predicates.extend(bounds.into_iter().map(|bound| Predicate { subject: subject.clone(), bound }));
     }
 
-    fn trait_item(&mut self, definition: &ast::Trait) {
-        let id = self.declare(definition.syntax(), None, ItemKind::Trait { members: Vec::new() });
+    fn trait_item(&mut self, definition: Syntax) {
+        let id = self.declare(definition, None, ItemKind::Trait { members: Vec::new() });
         let mut generics = mem::take(&mut self.item_mut(id).generics);
         generics.params.insert(0, GenericParam { name: "Self".into(), default: None });
-        let at = self.locate(definition.syntax());
-        self.add_bounds(&mut generics, &self.named_type("Self", at), definition.type_bound_list());
-        for member in definition.assoc_item_list().iter().flat_map(ast::AssocItemList::assoc_items) {
-            if let ast::AssocItem::TypeAlias(alias) = &member {
-                let name: Name = alias.name().map(|name| unraw(name.text())).unwrap_or_default();
-                self.add_bounds(&mut generics, &self.named_type(&format!("Self::{name}"), at), alias.type_bound_list());
+        let at = self.locate(definition);
+        self.add_bounds(&mut generics, &self.named_type("Self", at), definition);
+        for member in definition.listed::<ast::AssocItem>(ASSOC_ITEM_LIST) {
+            if member.kind() == TYPE_ALIAS {
+                let name = name_in(member, NAME);
+                self.add_bounds(&mut generics, &self.named_type(&format!("Self::{name}"), at), member);
                 generics.params.push(GenericParam { name: format_smolstr!("Self::{name}"), default: None });
             } else {
-                self.item(&member.into(), Some(id));
+                self.item(member, Some(id));
             }
         }
         self.item_mut(id).generics = generics;
     }
 
-    fn function(&mut self, function: &ast::Fn, parent: Option<ItemId>) {
-        let list = function.param_list();
-        let receiver = list.as_ref().and_then(ast::ParamList::self_param);
-        let mut params: Vec<TypeRef> = receiver.iter().map(|receiver| self.receiver_type(receiver)).collect();
+    fn function(&mut self, function: Syntax, parent: Option<ItemId>) {
+        let list = function.child(PARAM_LIST);
+        let receiver = list.and_then(|list| list.child(SELF_PARAM));
+        let mut params: Vec<TypeRef> = receiver.iter().map(|&receiver| self.receiver_type(receiver)).collect();
         let mut anonymous = Generics::default();
-        for param in list.iter().flat_map(ast::ParamList::params) {
-            let mut ty = self.child_type(param.syntax());
+        for param in function.listed::<ast::Param>(PARAM_LIST) {
+            let mut ty = self.child_type(param);
             self.name_impl_traits(&mut ty, &mut anonymous);
             params.push(ty);
         }
@@ -193,28 +189,28 @@ impl Lowerer<'_> {
         let lowered = Function {
             params,
             has_self: receiver.is_some(),
-            result: function.ret_type().map(|result| self.child_type(result.syntax())),
-            is_async: function.async_token().is_some(),
-            is_unsafe: function.unsafe_token().is_some(),
-            is_const: function.const_token().is_some(),
-            body: function.body().map(|body| self.body(list.as_ref(), &body.into())),
+            result: function.child(RET_TYPE).map(|result| self.child_type(result)),
+            is_async: function.has(T![async]),
+            is_unsafe: function.has(T![unsafe]),
+            is_const: function.has(T![const]),
+            body: function.child(BLOCK_EXPR).map(|body| self.body(list, body)),
         };
-        let id = self.declare(function.syntax(), parent, ItemKind::Fn(Box::new(lowered)));
+        let id = self.declare(function, parent, ItemKind::Fn(Box::new(lowered)));
         let item = self.item_mut(id);
-        item.attributes.is_foreign_facing |= function.abi().is_some();
+        item.attributes.is_foreign_facing |= function.has(ABI);
         item.generics.params.extend(anonymous.params);
         item.generics.predicates.extend(anonymous.predicates);
     }
 
-    fn receiver_type(&mut self, receiver: &ast::SelfParam) -> TypeRef {
-        if let Some(ty) = receiver.ty() {
-            return self.ty(&ty);
+    fn receiver_type(&mut self, receiver: Syntax) -> TypeRef {
+        if let Some(ty) = self.written_type(receiver) {
+            return ty;
         }
-        let at = self.locate(receiver.syntax());
+        let at = self.locate(receiver);
         let own = self.named_type("Self", at);
-        match receiver.kind() {
-            ast::SelfParamKind::Owned => own,
-            kind => TypeRef { kind: TypeKind::Ref { to: own.into(), mutable: kind == ast::SelfParamKind::MutRef }, at },
+        match receiver.has(T![&]) {
+            true => TypeRef { kind: TypeKind::Ref { to: own.into(), mutable: receiver.has(T![mut]) }, at },
+            false => own,
         }
     }
 
@@ -247,14 +243,14 @@ impl Lowerer<'_> {
         }
     }
 
-    fn body(&mut self, params: Option<&ast::ParamList>, value: &ast::Expr) -> Body {
+    fn body(&mut self, params: Option<Syntax>, value: Syntax) -> Body {
         let outer = mem::take(&mut self.open);
-        if let Some(name) = params.and_then(ast::ParamList::self_param).and_then(|receiver| receiver.name()) {
-            let pat = self.self_pat(&name);
+        if let Some(name) = params.and_then(|list| list.child(SELF_PARAM)?.child(NAME)) {
+            let pat = self.self_pat(name);
             self.open.body.params.push(pat);
         }
-        for param in params.iter().flat_map(|list| list.params()) {
-            let pat = self.binding_pat(param.pat(), param.syntax());
+        for param in params.into_iter().flat_map(Syntax::all::<ast::Param>) {
+            let pat = self.binding_pat(param);
             self.open.body.params.push(pat);
         }
         self.expr(value);

@@ -3,15 +3,15 @@
 use std::mem;
 use std::sync::Arc;
 
-use ra_ap_syntax::ast::{self, HasName};
-use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode};
+use ra_ap_syntax::SyntaxKind::*;
+use ra_ap_syntax::ast;
 
 use super::attributes::has_attribute;
 use super::{Lowerer, TextualMacro, unraw, words_in};
 use crate::Span;
 use crate::parse::macro_rules::Macro;
-use crate::parse::parse;
-use crate::parse::tokens::{Mark, SourceMap, Spelling, Token, Tree, each_token};
+use crate::parse::syntax::{Syntax, SyntaxTree};
+use crate::parse::tokens::{Frame, Mark, SourceMap, Spelling, Token, Tree, each_token};
 use crate::tree::{
     Block, CrateId, Expr, ExprId, Gate, ItemId, ItemKind, Literal, Location, Name, Origin, Root, TypeKind, TypeRef,
 };
@@ -19,41 +19,42 @@ use crate::tree::{
 /// Half of rustc's own default recursion limit.
 const MAX_EXPANSION_DEPTH: usize = 64;
 
-/// The text that goes before and after some tokens so that they parse as a file.
-type Frame<'a> = (&'a str, &'a str);
-const AS_STATEMENTS: Frame = ("const _:_={", "};");
+const AS_ITEMS: Frame = (&[], &[]);
+const AS_MEMBERS: Frame = (&["impl", "X", "{"], &["}"]);
+const AS_STATEMENTS: Frame = (&["const", "_", ":", "_", "=", "{"], &["}", ";"]);
+const AS_VALUE: Frame = (&["const", "_", ":", "_", "="], &[";"]);
+pub(super) const AS_ELEMENTS: Frame = (&["const", "_", ":", "_", "=", "["], &["]", ";"]);
+pub(super) const AS_PATTERN: Frame = (&["const", "_", ":", "_", "=", "{", "let"], &["=", "_", ";", "}", ";"]);
 
-fn macro_name(call: &ast::MacroCall) -> Name {
-    call.path().and_then(|path| path.segment()).map(|segment| unraw(segment.to_string().trim())).unwrap_or_default()
+fn macro_name(call: Syntax) -> Name {
+    call.child(PATH).and_then(|path| path.child(PATH_SEGMENT)).map(|segment| unraw(segment.text())).unwrap_or_default()
 }
 
 /// Whether a definition lies in a block, or in an inline module that shows it to no other file.
-fn stays_within_file(rules: &ast::MacroRules, name: &Name) -> bool {
-    let is_closed = |module: ast::Module| {
-        let lets_out = |node: SyntaxNode| match node.kind() {
-            SyntaxKind::USE => words_in(&node.to_string()).any(|word| word == *name),
-            SyntaxKind::MACRO_CALL => ast::MacroCall::cast(node).is_some_and(|call| macro_name(&call) == "include"),
-            _ => ast::Module::cast(node).is_some_and(|inner| inner.item_list().is_none()),
+fn stays_within_file(rules: Syntax, name: &Name) -> bool {
+    let is_closed = |module: Syntax| {
+        let lets_out = |node: Syntax| match node.kind() {
+            USE => words_in(node.text()).any(|word| word == *name),
+            MACRO_CALL => macro_name(node) == "include",
+            kind => kind == MODULE && !node.has(ITEM_LIST),
         };
-        let inner_use = module.item_list().is_some_and(|items| has_attribute(items.syntax(), "macro_use"));
-        !has_attribute(module.syntax(), "macro_use") && !inner_use && !module.syntax().descendants().any(lets_out)
+        let inner_use = module.child(ITEM_LIST).is_some_and(|items| has_attribute(items, "macro_use"));
+        !has_attribute(module, "macro_use") && !inner_use && !module.descendants().any(lets_out)
     };
-    let is_scope =
-        |around: SyntaxNode| around.kind() == SyntaxKind::STMT_LIST || ast::Module::cast(around).is_some_and(is_closed);
-    rules.syntax().ancestors().any(is_scope)
+    rules.ancestors().any(|around| around.kind() == STMT_LIST || (around.kind() == MODULE && is_closed(around)))
 }
 
 impl Lowerer<'_> {
-    pub(super) fn define_macro(&mut self, rules: &ast::MacroRules) {
-        let (Some(name), Some(body)) = (rules.name(), rules.token_tree()) else { return };
-        let span = self.span(rules.syntax());
+    pub(super) fn define_macro(&mut self, rules: Syntax) {
+        let (Some(name), Some(body)) = (rules.child(NAME), rules.child(TOKEN_TREE)) else { return };
+        let span = self.span(rules);
         let definition = Arc::new(Macro {
             name: unraw(name.text()),
             krate: self.setting.krate,
             span,
-            is_exported: has_attribute(rules.syntax(), "macro_export"),
-            is_conditional: has_attribute(rules.syntax(), "cfg"),
-            trees: self.map.trees(body.syntax()),
+            is_exported: has_attribute(rules, "macro_export"),
+            is_conditional: has_attribute(rules, "cfg"),
+            trees: self.map.trees(body),
         });
         if definition.is_exported {
             self.out.unit.exported_macros.push(span);
@@ -86,8 +87,8 @@ impl Lowerer<'_> {
         found
     }
 
-    fn input(&self, call: &ast::MacroCall) -> Vec<Tree> {
-        call.token_tree().map(|tree| self.map.trees(tree.syntax())).unwrap_or_default()
+    fn input(&self, call: Syntax) -> Vec<Tree> {
+        call.child(TOKEN_TREE).map(|tree| self.map.trees(tree)).unwrap_or_default()
     }
 
     /// Parses `trees` within `frame`, and hands the result to `lower` with positions mapped back to the tokens' own.
@@ -96,25 +97,25 @@ impl Lowerer<'_> {
         trees: &[Tree],
         frame: Frame,
         call: Span,
-        lower: impl FnOnce(&mut Self, &SyntaxNode) -> Option<T>,
+        lower: impl FnOnce(&mut Self, Syntax) -> Option<T>,
     ) -> Option<T> {
-        let (text, spelling) = Spelling::new(frame.0, trees, frame.1, call);
         if self.expansion_depth >= MAX_EXPANSION_DEPTH {
             return None;
         }
-        let parse = parse(&text, self.setting.edition).ok()?;
+        let (text, lexemes, spelling) = Spelling::new(trees, frame, call, self.setting.edition);
+        let tree = SyntaxTree::parse(&text, lexemes).ok()?;
         let outer = mem::replace(&mut self.map, SourceMap::Spelled(spelling));
         self.expansion_depth += 1;
-        let result = lower(self, &parse.syntax_node());
+        let result = lower(self, tree.root());
         self.expansion_depth -= 1;
         self.map = outer;
         result
     }
 
     /// Whether a call's path starts with a dependency that is no member.
-    fn is_foreign(&self, call: &ast::MacroCall) -> bool {
-        call.path().and_then(|path| path.qualifier()).is_some_and(|qualifier| {
-            let first = qualifier.first_segment().map(|segment| segment.to_string()).unwrap_or_default();
+    fn is_foreign(&self, call: Syntax) -> bool {
+        call.child(PATH).and_then(|path| path.child(PATH)).is_some_and(|qualifier| {
+            let first = qualifier.descendants().find(|it| it.kind() == PATH_SEGMENT).map_or("", Syntax::text);
             self.setting.foreign_crates.contains(&first.trim_start_matches(':').trim())
         })
     }
@@ -122,9 +123,9 @@ impl Lowerer<'_> {
     /// Expands a call of a `macro_rules!` macro that has exactly one possible definition.
     pub(super) fn expand<T>(
         &mut self,
-        call: &ast::MacroCall,
+        call: Syntax,
         frame: Frame,
-        lower: impl FnOnce(&mut Self, &SyntaxNode) -> Option<T>,
+        lower: impl FnOnce(&mut Self, Syntax) -> Option<T>,
     ) -> Option<T> {
         let [(definition, visible_locals)] = &self.definitions(&macro_name(call))[..] else { return None };
         if self.is_foreign(call) || self.fuel == 0 {
@@ -133,11 +134,11 @@ impl Lowerer<'_> {
         self.marks.push(*visible_locals);
         let trees = definition.expand(&self.input(call), Mark(self.marks.len() as u32 - 1))?;
         each_token(&trees, &mut |_| self.fuel = self.fuel.saturating_sub(1));
-        self.reparse(&trees, frame, self.span(call.syntax()), lower)
+        self.reparse(&trees, frame, self.span(call), lower)
     }
 
     /// Every identifier in the call and in the macros that it may reach, whose bodies may then not be edited.
-    fn reachable_words(&mut self, call: &ast::MacroCall) -> Vec<Name> {
+    fn reachable_words(&mut self, call: Syntax) -> Vec<Name> {
         let mut words: Vec<Name> = Vec::new();
         let mut macros: Vec<Name> = vec![macro_name(call)];
         let input = self.input(call);
@@ -166,9 +167,9 @@ impl Lowerer<'_> {
         });
     }
 
-    pub(super) fn opaque_item(&mut self, call: &ast::MacroCall) {
+    pub(super) fn opaque_item(&mut self, call: Syntax) {
         let words = self.reachable_words(call);
-        self.out.unit.opaque.push((self.span(call.syntax()), words));
+        self.out.unit.opaque.push((self.span(call), words));
     }
 
     pub(super) fn opaque_expr(&mut self, words: Vec<Name>, at: Location) -> ExprId {
@@ -181,18 +182,15 @@ impl Lowerer<'_> {
         self.add_expr(Expr::Opaque(words), first, at)
     }
 
-    pub(super) fn item_macro(&mut self, call: &ast::MacroCall, parent: Option<ItemId>) {
-        let lower = |this: &mut Self, root: &SyntaxNode| {
-            let list = if parent.is_some() {
-                root.descendants().find(|it| it.kind() == SyntaxKind::ASSOC_ITEM_LIST)?
-            } else {
-                root.clone()
-            };
-            this.items(&list, parent);
+    pub(super) fn item_macro(&mut self, call: Syntax, parent: Option<ItemId>) {
+        let lower = |this: &mut Self, root: Syntax| {
+            let list =
+                if parent.is_some() { root.descendants().find(|it| it.kind() == ASSOC_ITEM_LIST)? } else { root };
+            this.items(list, parent);
             Some(())
         };
-        let frame = if parent.is_some() { ("impl X {", "}") } else { ("", "") };
-        let span = self.span(call.syntax());
+        let frame = if parent.is_some() { AS_MEMBERS } else { AS_ITEMS };
+        let span = self.span(call);
         let understood = self.expand(call, frame, lower).or_else(|| match macro_name(call).as_str() {
             "thread_local" => self.thread_locals(&self.input(call), span),
             "cfg_if" => self.conditional_items(&self.input(call), span),
@@ -204,19 +202,19 @@ impl Lowerer<'_> {
         }
     }
 
-    fn include(&mut self, call: &ast::MacroCall) -> Option<()> {
+    fn include(&mut self, call: Syntax) -> Option<()> {
         let [file] = &self.input(call)[..] else { return None };
         let path = self.setting.path.with_file_name(file.text().strip_prefix('"')?.strip_suffix('"')?);
-        self.out.includes.push((self.span(call.syntax()), path));
+        self.out.includes.push((self.span(call), path));
         Some(())
     }
 
     fn thread_locals(&mut self, input: &[Tree], call: Span) -> Option<()> {
-        let terminator = if input.last()?.text() == ";" { "" } else { ";" };
-        self.reparse(input, ("", terminator), call, |this, root| {
-            for item in root.children().filter_map(ast::Item::cast) {
-                this.item(&item, None);
-                let at = this.locate(item.syntax());
+        let frame: Frame = if input.last()?.text() == ";" { AS_ITEMS } else { (&[], &[";"]) };
+        self.reparse(input, frame, call, |this, root| {
+            for item in root.all::<ast::Item>() {
+                this.item(item, None);
+                let at = this.locate(item);
                 let mut key = this.simple_path(Root::Std, "LocalKey", at, Vec::new());
                 if let ItemKind::Const { ty, .. } = &mut this.out.unit.items.last_mut()?.kind {
                     key.segments[0].args.push(ty.clone());
@@ -246,7 +244,7 @@ impl Lowerer<'_> {
 
     fn conditional_items(&mut self, input: &[Tree], call: Span) -> Option<()> {
         self.cfg_branches(input)?.into_iter().try_for_each(|branch| {
-            self.reparse(branch.inside()?, ("", ""), call, |this, root| {
+            self.reparse(branch.inside()?, AS_ITEMS, call, |this, root| {
                 this.items(root, None);
                 Some(())
             })
@@ -264,27 +262,26 @@ impl Lowerer<'_> {
         }
         let is_condition = |tree: &&Tree| tree.text() != "[";
         let chain = input.iter().filter(is_condition).map(|tree| match tree.text() {
-            "#" => Tree::Leaf(Token::made_up(SyntaxKind::TRUE_KW, "true")),
+            "#" => Tree::Leaf(Token::made_up(TRUE_KW, "true")),
             _ => tree.clone(),
         });
-        self.reparse(&chain.collect::<Vec<Tree>>(), ("const _:_=", ";"), call, |this, root| {
-            Some(this.expr(&root.descendants().find_map(ast::Expr::cast)?))
+        self.reparse(&chain.collect::<Vec<Tree>>(), AS_VALUE, call, |this, root| {
+            Some(this.expr(root.descendants().find(|it| it.is::<ast::Expr>())?))
         })
     }
 
     /// Splices a macro statement into `block`, so that the variables that it declares stay in scope.
-    pub(super) fn statement_macro(&mut self, statement: &ast::ExprStmt, block: &mut Block) -> bool {
-        let Some(ast::Expr::MacroExpr(inner)) = statement.expr() else { return false };
-        let Some(call) = inner.macro_call() else { return false };
-        self.gate(call.syntax());
-        if macro_name(&call) == "thread_local" {
-            self.scope = self.new_scope(Some(self.scope), false, self.span(statement.syntax()));
-            self.item_macro(&call, None);
+    pub(super) fn statement_macro(&mut self, statement: Syntax, block: &mut Block) -> bool {
+        let Some(call) = statement.child(MACRO_EXPR).and_then(|inner| inner.child(MACRO_CALL)) else { return false };
+        self.gate(call);
+        if macro_name(call) == "thread_local" {
+            self.scope = self.new_scope(Some(self.scope), false, self.span(statement));
+            self.item_macro(call, None);
             return true;
         }
-        let at = Location { origin: Origin::Assembled, ..self.locate(statement.syntax()) };
-        let spliced = self.expand(&call, AS_STATEMENTS, |this, root| {
-            this.statements(&root.descendants().find_map(ast::StmtList::cast)?, block);
+        let at = Location { origin: Origin::Assembled, ..self.locate(statement) };
+        let spliced = self.expand(call, AS_STATEMENTS, |this, root| {
+            this.statements(root.descendants().find(|it| it.is::<ast::StmtList>())?, block);
             if let Some(tail) = block.tail.take() {
                 block.statements.push(this.add_expr(Expr::Statement(tail), this.open.body.node(tail).first, at));
             }
@@ -293,26 +290,27 @@ impl Lowerer<'_> {
         spliced.is_some()
     }
 
-    pub(super) fn expr_macro(&mut self, call: Option<ast::MacroCall>, at: Location) -> ExprId {
+    pub(super) fn expr_macro(&mut self, call: Option<Syntax>, at: Location) -> ExprId {
         let Some(call) = call else { return self.opaque_expr(Vec::new(), at) };
-        self.gate(call.syntax());
-        let name = macro_name(&call);
-        let understood = if self.is_foreign(&call) && name != "cfg_if" {
+        self.gate(call);
+        let name = macro_name(call);
+        let understood = if self.is_foreign(call) && name != "cfg_if" {
             None
         } else if self.definitions(&name).is_empty() {
-            self.std_macro(&name, &self.input(&call), at)
+            self.std_macro(&name, &self.input(call), at)
         } else {
             let first = self.next_expr();
-            let lower = |this: &mut Self, root: &SyntaxNode| {
-                let block = root.descendants().find_map(ast::BlockExpr::cast)?;
+            let lower = |this: &mut Self, root: Syntax| {
+                let block = root.descendants().find(|it| it.is::<ast::BlockExpr>())?;
                 // A lone expression keeps its place and temporaries.
-                let lone = block.tail_expr().filter(|_| block.statements().next().is_none());
-                Some(this.expr(&lone.unwrap_or(block.into())))
+                let lone =
+                    block.child(STMT_LIST).filter(|list| list.first::<ast::Stmt>().is_none()).and_then(Syntax::expr);
+                Some(this.expr(lone.unwrap_or(block)))
             };
-            self.expand(&call, AS_STATEMENTS, lower).map(|inner| self.add_expr(Expr::Expansion(inner), first, at))
+            self.expand(call, AS_STATEMENTS, lower).map(|inner| self.add_expr(Expr::Expansion(inner), first, at))
         };
         understood.unwrap_or_else(|| {
-            let words = self.reachable_words(&call);
+            let words = self.reachable_words(call);
             self.opaque_expr(words, at)
         })
     }
@@ -320,8 +318,8 @@ impl Lowerer<'_> {
     fn std_macro(&mut self, name: &Name, input: &[Tree], at: Location) -> Option<ExprId> {
         let first = self.next_expr();
         let expr = match name.as_str() {
-            "vec" => Expr::Vec(self.reparse(input, ("const _:_=[", "];"), at.span, |this, root| {
-                Some(this.expr(&root.descendants().find_map(ast::Expr::cast)?))
+            "vec" => Expr::Vec(self.reparse(input, AS_ELEMENTS, at.span, |this, root| {
+                Some(this.expr(root.descendants().find(|it| it.is::<ast::Expr>())?))
             })?),
             "stringify" | "concat" | "env" | "file" | "module_path" | "include_str" => {
                 self.freeze(input);
@@ -342,7 +340,7 @@ fn collect_words(trees: &[Tree], words: &mut Vec<Name>, macros: &mut Vec<Name>) 
     each_token(trees, &mut |token| {
         if token.is_word() {
             words.push(unraw(&token.text));
-        } else if token.kind == SyntaxKind::STRING {
+        } else if token.kind == STRING {
             // A template may name variables, and `{:p}` shows an address.
             let holes = token.text.split('{').skip(1).filter_map(|rest| rest.split_once('}'));
             words.extend(holes.flat_map(|(hole, _)| words_in(hole).chain(hole.ends_with('p').then(|| "ptr".into()))));

@@ -4,6 +4,7 @@ mod attributes;
 mod exprs;
 mod format;
 mod items;
+mod literals;
 mod macros;
 mod modules;
 mod paths;
@@ -12,10 +13,11 @@ mod pats;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ra_ap_syntax::{AstNode, SyntaxNode, ast};
+use ra_ap_syntax::SyntaxKind;
 use rustc_hash::FxHashMap;
 
 use super::macro_rules::{Macro, MacroTable};
+use super::syntax::Syntax;
 use super::tokens::{Mark, SourceMap};
 use crate::tree::{Body, CrateId, ItemId, LocalId, Location, Name, Scope, ScopeId, Unit, UnitId};
 use crate::trim::Trim;
@@ -91,7 +93,7 @@ struct Lowerer<'a> {
 
 const EXPANSION_FUEL: usize = 400_000;
 
-pub(super) fn lower_file(file: &ast::SourceFile, setting: Setting) -> Lowered {
+pub(super) fn lower_file(file: Syntax, setting: Setting) -> Lowered {
     let map = SourceMap::File { file: setting.file, base: setting.base };
     let unit = Unit {
         krate: setting.krate,
@@ -103,7 +105,7 @@ pub(super) fn lower_file(file: &ast::SourceFile, setting: Setting) -> Lowered {
         exported_macros: Vec::new(),
         opaque: Vec::new(),
         references: Vec::new(),
-        no_std: attributes::says_no_std(file.syntax()),
+        no_std: attributes::says_no_std(file),
     };
     let mut lowerer = Lowerer {
         out: Lowered {
@@ -123,10 +125,10 @@ pub(super) fn lower_file(file: &ast::SourceFile, setting: Setting) -> Lowered {
         fuel: EXPANSION_FUEL,
         open: OpenBody::default(),
     };
-    let span = Span { start: 0, ..lowerer.span(file.syntax()) };
+    let span = Span { start: 0, ..lowerer.span(file) };
     lowerer.new_scope(None, true, span);
-    lowerer.gate(file.syntax());
-    lowerer.items(file.syntax(), None);
+    lowerer.gate(file);
+    lowerer.items(file, None);
     lowerer.out.unit.items.trim();
     lowerer.out.unit.references.trim();
     lowerer.out
@@ -141,12 +143,17 @@ fn unraw(text: &str) -> Name {
     text.strip_prefix("r#").unwrap_or(text).into()
 }
 
+/// The name that a node declares or refers to, by the kind of its child, or an empty one.
+fn name_in(node: Syntax, kind: SyntaxKind) -> Name {
+    node.child(kind).map(|name| unraw(name.text())).unwrap_or_default()
+}
+
 impl Lowerer<'_> {
-    fn locate(&self, node: &SyntaxNode) -> Location {
-        self.map.locate(node.text_range())
+    fn locate(&self, node: Syntax) -> Location {
+        self.map.locate(node.range())
     }
 
-    fn span(&self, node: &SyntaxNode) -> Span {
+    fn span(&self, node: Syntax) -> Span {
         self.locate(node).span
     }
 

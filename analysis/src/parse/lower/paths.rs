@@ -1,15 +1,17 @@
 //! Lowers paths and types.
 
-use ra_ap_syntax::ast::{self, HasGenericArgs};
-use ra_ap_syntax::{AstNode, AstToken, SyntaxNode, TextRange};
+use ra_ap_syntax::SyntaxKind::*;
+use ra_ap_syntax::{T, TextRange, ast};
 
-use super::{Lowerer, unraw};
+use super::literals::literal;
+use super::{Lowerer, name_in, unraw};
 use crate::parse::macro_rules::CRATE_PREFIX;
-use crate::tree::{CrateId, Length, Location, Path, Reference, Root, Segment, TypeKind, TypeRef};
+use crate::parse::syntax::Syntax;
+use crate::tree::{CrateId, Length, Literal, Location, Path, Reference, Root, Segment, TypeKind, TypeRef};
 use crate::trim::Trim;
 
 impl Lowerer<'_> {
-    pub(super) fn path(&mut self, path: &ast::Path) -> Path {
+    pub(super) fn path(&mut self, path: Syntax) -> Path {
         let path = self.path_unreferenced(path);
         if let (Root::Relative, Some(first)) = (&path.root, path.segments.first()) {
             self.out.unit.references.push(Reference {
@@ -21,16 +23,17 @@ impl Lowerer<'_> {
         path
     }
 
-    pub(super) fn path_unreferenced(&mut self, path: &ast::Path) -> Path {
-        let mut lowered = match path.qualifier() {
-            Some(qualifier) => self.path_unreferenced(&qualifier),
+    pub(super) fn path_unreferenced(&mut self, path: Syntax) -> Path {
+        let mut lowered = match path.child(PATH) {
+            Some(qualifier) => self.path_unreferenced(qualifier),
             None => Path { root: Root::Relative, segments: Vec::with_capacity(1), scope: self.scope },
         };
-        let Some(segment) = path.segment() else { return lowered };
-        let Some(name) = segment.name_ref() else {
-            if let Some(ast::PathSegmentKind::Type { type_ref, trait_ref }) = segment.kind() {
-                let ty = self.optional_type(type_ref, segment.syntax());
-                let of = trait_ref.and_then(|of| of.path()).map(|of| Box::new(self.path(&of)));
+        let Some(segment) = path.child(PATH_SEGMENT) else { return lowered };
+        let Some(name) = segment.child(NAME_REF) else {
+            if let Some(anchor) = segment.child(TYPE_ANCHOR) {
+                let ty = self.child_type(anchor);
+                let of = anchor.all::<ast::Type>().nth(1).and_then(|of| of.child(PATH));
+                let of = of.map(|of| Box::new(self.path(of)));
                 lowered.root = Root::Anchor(Box::new(ty), of);
             }
             return lowered;
@@ -39,14 +42,14 @@ impl Lowerer<'_> {
             lowered.root = Root::Crate(CrateId(krate));
             return lowered;
         }
-        let range = name.syntax().text_range();
-        if lowered.segments.is_empty() && segment.syntax().text_range().start() < range.start() {
+        let range = name.range();
+        if lowered.segments.is_empty() && segment.range().start() < range.start() {
             lowered.root = Root::Global;
         }
-        let prefix = self.map.locate(TextRange::new(path.syntax().text_range().start(), range.end()));
+        let prefix = self.map.locate(TextRange::new(path.range().start(), range.end()));
         let mut own = Segment { name: unraw(name.text()), prefix, args: Vec::new(), bindings: Vec::new() };
-        if segment.syntax().text_range().end() > range.end() {
-            self.segment_arguments(&segment, &mut own);
+        if segment.range().end() > range.end() {
+            self.segment_arguments(segment, &mut own);
         }
         own.args.trim();
         own.bindings.trim();
@@ -55,29 +58,24 @@ impl Lowerer<'_> {
         lowered
     }
 
-    fn segment_arguments(&mut self, segment: &ast::PathSegment, own: &mut Segment) {
-        if let Some(list) = segment.parenthesized_arg_list() {
-            let at = self.locate(list.syntax());
-            let params = list.type_args().map(|arg| self.child_type(arg.syntax())).collect();
+    fn segment_arguments(&mut self, segment: Syntax, own: &mut Segment) {
+        if let Some(list) = segment.child(PARENTHESIZED_ARG_LIST) {
+            let at = self.locate(list);
+            let params = list.all::<ast::TypeArg>().map(|arg| self.child_type(arg)).collect();
             own.args.push(TypeRef { kind: TypeKind::Tuple(params), at });
-            own.bindings.push(("Output".into(), self.result_type(segment.ret_type(), at)));
+            own.bindings.push(("Output".into(), self.result_type(segment.child(RET_TYPE), at)));
         }
-        for arg in segment.generic_arg_list().iter().flat_map(ast::GenericArgList::generic_args) {
-            match &arg {
-                ast::GenericArg::LifetimeArg(_) => {}
-                ast::GenericArg::AssocTypeArg(binding) => {
-                    let name = binding.name_ref().map(|name| unraw(name.text())).unwrap_or_default();
-                    own.bindings.push((name, self.child_type(arg.syntax())));
-                }
-                ast::GenericArg::TypeArg(_) | ast::GenericArg::ConstArg(_) => {
-                    own.args.push(self.child_type(arg.syntax()))
-                }
+        for arg in segment.listed::<ast::GenericArg>(GENERIC_ARG_LIST) {
+            match arg.kind() {
+                LIFETIME_ARG => {}
+                ASSOC_TYPE_ARG => own.bindings.push((name_in(arg, NAME_REF), self.child_type(arg))),
+                _ => own.args.push(self.child_type(arg)),
             }
         }
     }
 
-    fn result_type(&mut self, result: Option<ast::RetType>, at: Location) -> TypeRef {
-        result.map_or(TypeRef { kind: TypeKind::Tuple(Vec::new()), at }, |result| self.child_type(result.syntax()))
+    fn result_type(&mut self, result: Option<Syntax>, at: Location) -> TypeRef {
+        result.map_or(TypeRef { kind: TypeKind::Tuple(Vec::new()), at }, |result| self.child_type(result))
     }
 
     pub(super) fn simple_path(&self, root: Root, name: &str, prefix: Location, args: Vec<TypeRef>) -> Path {
@@ -93,81 +91,76 @@ impl Lowerer<'_> {
     }
 
     /// The type among the children of `node`.
-    pub(super) fn child_type(&mut self, node: &SyntaxNode) -> TypeRef {
-        self.optional_type(node.children().find_map(ast::Type::cast), node)
+    pub(super) fn child_type(&mut self, node: Syntax) -> TypeRef {
+        self.optional_type(node.first::<ast::Type>(), node)
     }
 
-    pub(super) fn optional_type(&mut self, ty: Option<ast::Type>, around: &SyntaxNode) -> TypeRef {
+    /// The same, where the type may be left out.
+    pub(super) fn written_type(&mut self, node: Syntax) -> Option<TypeRef> {
+        node.first::<ast::Type>().map(|ty| self.ty(ty))
+    }
+
+    pub(super) fn optional_type(&mut self, ty: Option<Syntax>, around: Syntax) -> TypeRef {
         match ty {
-            Some(ty) => self.ty(&ty),
+            Some(ty) => self.ty(ty),
             None => TypeRef { kind: TypeKind::Opaque, at: self.locate(around) },
         }
     }
 
-    /// The traits of a bound list. `'static` counts as a trait, because it lets a value be seen through `Any`.
-    pub(super) fn bounds(&mut self, list: Option<ast::TypeBoundList>) -> Vec<Path> {
-        let bounds =
-            list.iter().flat_map(ast::TypeBoundList::bounds).filter(|bound| bound.question_mark_token().is_none());
-        let paths = bounds.filter_map(|bound| match bound.kind()? {
-            ast::TypeBoundKind::PathType(_, ty) => Some(self.path(&ty.path()?)),
-            ast::TypeBoundKind::Lifetime(lifetime) if lifetime.text() == "'static" => {
-                Some(self.simple_path(Root::Std, "Static", self.locate(lifetime.syntax()), Vec::new()))
-            }
-            _ => None,
+    /// The traits that `owner` lists. `'static` counts as a trait, because it lets a value be seen through `Any`.
+    pub(super) fn bounds(&mut self, owner: Syntax) -> Vec<Path> {
+        let bounds = owner.listed::<ast::TypeBound>(TYPE_BOUND_LIST).filter(|bound| !bound.has(T![?]));
+        let paths = bounds.filter_map(|bound| match bound.child(LIFETIME) {
+            Some(lifetime) => (lifetime.text() == "'static")
+                .then(|| self.simple_path(Root::Std, "Static", self.locate(lifetime), Vec::new())),
+            None => Some(self.path(bound.child(FOR_TYPE).unwrap_or(bound).child(PATH_TYPE)?.child(PATH)?)),
         });
         paths.collect()
     }
 
-    pub(super) fn ty(&mut self, ty: &ast::Type) -> TypeRef {
-        let node = ty.syntax();
+    pub(super) fn ty(&mut self, node: Syntax) -> TypeRef {
         let at = self.locate(node);
-        let kind = match ty {
-            ast::Type::PathType(ty) => ty.path().map_or(TypeKind::Opaque, |path| TypeKind::Path(self.path(&path))),
-            ast::Type::RefType(ty) => {
-                TypeKind::Ref { to: self.child_type(node).into(), mutable: ty.mut_token().is_some() }
-            }
-            ast::Type::PtrType(_) => TypeKind::Ptr(self.child_type(node).into()),
-            ast::Type::TupleType(ty) => TypeKind::Tuple(ty.fields().map(|part| self.ty(&part)).collect()),
-            ast::Type::SliceType(_) => TypeKind::Slice(self.child_type(node).into()),
-            ast::Type::ArrayType(ty) => {
-                let length = self.length(ty.const_arg().and_then(|arg| arg.expr()));
+        let kind = match node.kind() {
+            PATH_TYPE => node.child(PATH).map_or(TypeKind::Opaque, |path| TypeKind::Path(self.path(path))),
+            REF_TYPE => TypeKind::Ref { to: self.child_type(node).into(), mutable: node.has(T![mut]) },
+            PTR_TYPE => TypeKind::Ptr(self.child_type(node).into()),
+            TUPLE_TYPE => TypeKind::Tuple(node.all::<ast::Type>().map(|part| self.ty(part)).collect()),
+            SLICE_TYPE => TypeKind::Slice(self.child_type(node).into()),
+            ARRAY_TYPE => {
+                let length =
+                    node.child(CONST_ARG).and_then(Syntax::expr).map_or(Length::Computed, |it| self.length(it));
                 TypeKind::Array(self.child_type(node).into(), length)
             }
-            ast::Type::FnPtrType(ty) => {
-                let params = ty.param_list().into_iter().flat_map(|list| list.params());
-                let params = TypeKind::Tuple(params.map(|param| self.child_type(param.syntax())).collect());
-                TypeKind::Fn(Box::new([TypeRef { kind: params, at }, self.result_type(ty.ret_type(), at)]))
+            FN_PTR_TYPE => {
+                let params = node.listed::<ast::Param>(PARAM_LIST);
+                let params = TypeKind::Tuple(params.map(|param| self.child_type(param)).collect());
+                TypeKind::Fn(Box::new([TypeRef { kind: params, at }, self.result_type(node.child(RET_TYPE), at)]))
             }
-            ast::Type::DynTraitType(ty) => TypeKind::Dyn(self.bounds(ty.type_bound_list())),
-            ast::Type::ImplTraitType(ty) => TypeKind::Impl(self.bounds(ty.type_bound_list())),
-            ast::Type::ParenType(_) | ast::Type::ForType(_) => self.child_type(node).kind,
-            ast::Type::NeverType(_) => TypeKind::Never,
-            ast::Type::InferType(_) => TypeKind::Infer,
-            ast::Type::MacroType(ty) => {
-                ty.macro_call().inspect(|call| self.opaque_item(call));
+            DYN_TRAIT_TYPE => TypeKind::Dyn(self.bounds(node)),
+            IMPL_TRAIT_TYPE => TypeKind::Impl(self.bounds(node)),
+            PAREN_TYPE | FOR_TYPE => self.child_type(node).kind,
+            NEVER_TYPE => TypeKind::Never,
+            INFER_TYPE => TypeKind::Infer,
+            MACRO_TYPE => {
+                node.child(MACRO_CALL).inspect(|&call| self.opaque_item(call));
                 TypeKind::Opaque
             }
-            ast::Type::PatternType(_) => TypeKind::Opaque,
+            _ => TypeKind::Opaque,
         };
         TypeRef { kind, at }
     }
 
-    fn length(&mut self, length: Option<ast::Expr>) -> Length {
-        match length {
-            Some(ast::Expr::Literal(literal)) => {
-                let value = ast::IntNumber::cast(literal.token()).and_then(|number| number.value().ok());
-                value.and_then(|value| value.try_into().ok()).map_or(Length::Computed, Length::Literal)
-            }
-            Some(ast::Expr::PathExpr(named)) => {
-                named.path().map_or(Length::Computed, |it| Length::Named(self.path(&it).into()))
-            }
-            Some(other) => {
+    fn length(&mut self, length: Syntax) -> Length {
+        match (literal(length), length.kind()) {
+            (Some(Literal::Int(Some(value))), _) => Length::Literal(value),
+            (Some(_), _) => Length::Computed,
+            (_, PATH_EXPR) => length.child(PATH).map_or(Length::Computed, |it| Length::Named(self.path(it).into())),
+            _ => {
                 // `[u8; size_of::<T>()]` observes a size.
-                let words = super::words_in(&other.to_string()).collect();
-                self.out.unit.opaque.push((self.span(other.syntax()), words));
+                let words = super::words_in(length.text()).collect();
+                self.out.unit.opaque.push((self.span(length), words));
                 Length::Computed
             }
-            None => Length::Computed,
         }
     }
 }

@@ -1,21 +1,23 @@
 //! Lowers patterns, and keeps track of the variables in scope.
 
-use ra_ap_syntax::ast::{self, HasName};
-use ra_ap_syntax::{AstNode, SyntaxNode};
+use ra_ap_syntax::SyntaxKind::*;
+use ra_ap_syntax::{T, ast};
 
+use super::macros::AS_PATTERN;
 use super::{Lowerer, unraw};
+use crate::parse::syntax::Syntax;
 use crate::parse::tokens::Mark;
 use crate::tree::{ExprId, Local, LocalId, Name, Pat, PatId, PatKind, Root};
 
 impl Lowerer<'_> {
-    /// Lowers a whole pattern and brings its variables into scope.
-    pub(super) fn binding_pat(&mut self, pat: Option<ast::Pat>, around: &SyntaxNode) -> PatId {
-        self.optional_pat(pat, around, self.open.visible.len())
+    /// Lowers the whole pattern among the children of `node`, and brings its variables into scope.
+    pub(super) fn binding_pat(&mut self, node: Syntax) -> PatId {
+        self.child_pat(node, self.open.visible.len())
     }
 
-    pub(super) fn self_pat(&mut self, name: &ast::Name) -> PatId {
+    pub(super) fn self_pat(&mut self, name: Syntax) -> PatId {
         let local = self.bind(name, 0);
-        self.add_pat(PatKind::Bind { local, by_ref: false, mutable: false, inner: None }, name.syntax())
+        self.add_pat(PatKind::Bind { local, by_ref: false, mutable: false, inner: None }, name)
     }
 
     /// Records which expression binds the variables of `pat`.
@@ -38,7 +40,7 @@ impl Lowerer<'_> {
         own.or_else(at_definition).map(|(_, local)| *local)
     }
 
-    fn add_pat(&mut self, kind: PatKind, node: &SyntaxNode) -> PatId {
+    fn add_pat(&mut self, kind: PatKind, node: Syntax) -> PatId {
         let at = self.locate(node);
         let body = &mut self.open.body;
         let id = PatId(body.pats.len() as u32);
@@ -50,8 +52,8 @@ impl Lowerer<'_> {
     }
 
     /// Declares a variable, unless another alternative of the pattern, whose variables start at `first`, already has.
-    fn bind(&mut self, name: &ast::Name, first: usize) -> LocalId {
-        let (mark, name) = (self.map.mark(name.syntax().text_range()), unraw(name.text()));
+    fn bind(&mut self, name: Syntax, first: usize) -> LocalId {
+        let (mark, name) = (self.map.mark(name.range()), unraw(name.text()));
         let open = &mut self.open;
         if let Some((_, twin)) =
             open.visible[first..].iter().find(|(bound, it)| *bound == mark && open.body[*it].name == name)
@@ -64,68 +66,65 @@ impl Lowerer<'_> {
         local
     }
 
-    fn optional_pat(&mut self, pat: Option<ast::Pat>, around: &SyntaxNode, first: usize) -> PatId {
-        match pat {
-            Some(pat) => self.pat(&pat, first),
-            None => self.add_pat(PatKind::Wild, around),
+    fn child_pat(&mut self, node: Syntax, first: usize) -> PatId {
+        match node.first::<ast::Pat>() {
+            Some(pat) => self.pat(pat, first),
+            None => self.add_pat(PatKind::Wild, node),
         }
     }
 
-    fn parts(&mut self, node: &SyntaxNode, first: usize) -> Vec<PatId> {
-        node.children().filter_map(ast::Pat::cast).map(|part| self.pat(&part, first)).collect()
+    fn parts(&mut self, node: Syntax, first: usize) -> Vec<PatId> {
+        node.all::<ast::Pat>().map(|part| self.pat(part, first)).collect()
     }
 
     /// The parts other than `..`, and where that stands.
-    fn positional_parts(&mut self, node: &SyntaxNode, first: usize) -> (Vec<PatId>, Option<usize>) {
+    fn positional_parts(&mut self, node: Syntax, first: usize) -> (Vec<PatId>, Option<usize>) {
         let mut parts = self.parts(node, first);
         let rest = parts.iter().position(|&part| matches!(self.open.body[part].kind, PatKind::Rest));
         rest.map(|at| parts.remove(at));
         (parts, rest)
     }
 
-    fn pat(&mut self, pat: &ast::Pat, first: usize) -> PatId {
-        let node = pat.syntax();
-        let path = node.children().find_map(ast::Path::cast).map(|path| Box::new(self.path(&path)));
-        let kind = match (pat, path) {
-            (ast::Pat::IdentPat(ident), _) => self.ident_pat(ident, first),
-            (ast::Pat::WildcardPat(_), _) => PatKind::Wild,
-            (ast::Pat::LiteralPat(_) | ast::Pat::RangePat(_), _) => PatKind::Literal,
-            (ast::Pat::RestPat(_), _) => PatKind::Rest,
-            (ast::Pat::ParenPat(inner), _) => return self.optional_pat(inner.pat(), node, first),
-            (ast::Pat::RefPat(inner), _) => PatKind::Ref(self.optional_pat(inner.pat(), node, first)),
-            (ast::Pat::OrPat(_), _) => PatKind::Or(self.parts(node, first)),
-            (ast::Pat::SlicePat(_), _) => PatKind::Slice(self.parts(node, first)),
-            (ast::Pat::TuplePat(_), _) => {
+    fn pat(&mut self, node: Syntax, first: usize) -> PatId {
+        let path = node.child(PATH).map(|path| Box::new(self.path(path)));
+        let kind = match (node.kind(), path) {
+            (IDENT_PAT, _) => self.ident_pat(node, first),
+            (WILDCARD_PAT, _) => PatKind::Wild,
+            (LITERAL_PAT | RANGE_PAT, _) => PatKind::Literal,
+            (REST_PAT, _) => PatKind::Rest,
+            (PAREN_PAT, _) => return self.child_pat(node, first),
+            (REF_PAT, _) => PatKind::Ref(self.child_pat(node, first)),
+            (OR_PAT, _) => PatKind::Or(self.parts(node, first)),
+            (SLICE_PAT, _) => PatKind::Slice(self.parts(node, first)),
+            (TUPLE_PAT, _) => {
                 let (parts, rest) = self.positional_parts(node, first);
                 PatKind::Tuple(parts, rest)
             }
-            (ast::Pat::PathPat(_), Some(path)) => PatKind::Path(path),
-            (ast::Pat::TupleStructPat(_), Some(path)) => {
+            (PATH_PAT, Some(path)) => PatKind::Path(path),
+            (TUPLE_STRUCT_PAT, Some(path)) => {
                 let (parts, rest) = self.positional_parts(node, first);
                 PatKind::TupleStruct(path, parts, rest)
             }
-            (ast::Pat::RecordPat(record), Some(path)) => {
-                let fields = record.record_pat_field_list().into_iter().flat_map(|list| list.fields());
-                let fields = fields.map(|field| {
-                    let name: Name = field.field_name().map(|name| unraw(name.text())).unwrap_or_default();
-                    (name, self.optional_pat(field.pat(), field.syntax(), first))
+            (RECORD_PAT, Some(path)) => {
+                let fields = node.listed::<ast::RecordPatField>(RECORD_PAT_FIELD_LIST).map(|field| {
+                    let name = field.descendants().find(|it| matches!(it.kind(), NAME | NAME_REF));
+                    let name: Name = name.map(|name| unraw(name.text())).unwrap_or_default();
+                    (name, self.child_pat(field, first))
                 });
                 PatKind::Record(path, fields.collect())
             }
-            (ast::Pat::MacroPat(inner), _) => {
-                let lower = |this: &mut Self, root: &SyntaxNode| {
-                    Some(this.pat(&root.descendants().find_map(ast::LetStmt::cast)?.pat()?, first))
+            (MACRO_PAT, _) => {
+                let lower = |this: &mut Self, root: Syntax| {
+                    Some(this.pat(root.descendants().find(|it| it.kind() == LET_STMT)?.first::<ast::Pat>()?, first))
                 };
-                let call = inner.macro_call();
-                if let Some(pat) = call.as_ref().and_then(|call| self.expand(call, ("const _:_={let ", "=_;};"), lower))
-                {
+                let call = node.child(MACRO_CALL);
+                if let Some(pat) = call.and_then(|call| self.expand(call, AS_PATTERN, lower)) {
                     return pat;
                 }
-                call.inspect(|call| self.opaque_item(call));
+                call.inspect(|&call| self.opaque_item(call));
                 // The macro may bind any name, so nothing in this file's body can be resolved with certainty.
-                self.out.unit.frozen.extend(
-                    node.ancestors().find_map(ast::Fn::cast).map(|it| self.map.locate(it.syntax().text_range()).span),
-                );
+                let function = node.ancestors().find(|it| it.kind() == FN).map(|it| self.span(it));
+                self.out.unit.frozen.extend(function);
                 PatKind::Opaque
             }
             _ => PatKind::Opaque,
@@ -133,15 +132,15 @@ impl Lowerer<'_> {
         self.add_pat(kind, node)
     }
 
-    fn ident_pat(&mut self, ident: &ast::IdentPat, first: usize) -> PatKind {
-        let Some(name) = ident.name() else { return PatKind::Opaque };
+    fn ident_pat(&mut self, ident: Syntax, first: usize) -> PatKind {
+        let Some(name) = ident.child(NAME) else { return PatKind::Opaque };
+        let (by_ref, mutable, inner) = (ident.has(T![ref]), ident.has(T![mut]), ident.first::<ast::Pat>());
         // By convention a capital starts a constant or a variant. If it names neither, the value counts as escaped.
-        if name.text().starts_with(char::is_uppercase) && ident.is_simple_ident() {
-            let path = self.simple_path(Root::Relative, name.text(), self.locate(name.syntax()), Vec::new());
+        if name.text().starts_with(char::is_uppercase) && !by_ref && !mutable && inner.is_none() {
+            let path = self.simple_path(Root::Relative, name.text(), self.locate(name), Vec::new());
             return PatKind::Path(Box::new(path));
         }
-        let inner = ident.pat().map(|inner| self.pat(&inner, first));
-        let (by_ref, mutable) = (ident.ref_token().is_some(), ident.mut_token().is_some());
-        PatKind::Bind { local: self.bind(&name, first), by_ref, mutable, inner }
+        let inner = inner.map(|inner| self.pat(inner, first));
+        PatKind::Bind { local: self.bind(name, first), by_ref, mutable, inner }
     }
 }
