@@ -175,6 +175,7 @@ macro_rules! compare_as_slices {
     )*};
 }
 
+mod blocks;
 mod convert;
 mod into_iter;
 mod room;

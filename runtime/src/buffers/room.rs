@@ -1,29 +1,11 @@
-//! Finds room for a std `Vec` among the thread's spare blocks, and returns it there.
+//! Chooses the capacity of a std `Vec`, and gives it a block that may be a spare one.
 //!
-//! A capacity is the one that std would choose, rounded up to a whole number of words.
+//! A capacity is the one that std would choose, except that small elements fill a whole number of words, and bytes two.
 
-use alloc::alloc::Layout;
 use alloc::vec::Vec;
-use core::mem::{self, align_of, size_of};
+use core::mem::{self, size_of};
 
-#[cfg(feature = "std")]
-use super::spares;
-
-#[cfg(not(feature = "std"))]
-mod spares {
-    use super::Layout;
-
-    pub fn take(_: Layout) -> Option<core::ptr::NonNull<u8>> {
-        None
-    }
-
-    pub unsafe fn give(_: *mut u8, _: Layout) -> bool {
-        false
-    }
-}
-
-/// Larger blocks are left to the allocator, which can often grow them in place.
-pub(super) const MAX_KEPT_BYTES: usize = 8192;
+use super::blocks::{self, MAX_KEPT_BYTES};
 
 /// Whether so many elements make a block that may be kept.
 #[inline]
@@ -31,28 +13,28 @@ pub(super) fn is_small<T>(count: usize) -> bool {
     size_of::<T>() != 0 && count <= MAX_KEPT_BYTES / size_of::<T>()
 }
 
-/// # Safety
-/// So many elements fit in an allocation.
-#[inline]
-unsafe fn layout<T>(capacity: usize) -> Layout {
-    // SAFETY: by the caller's promise.
-    unsafe { Layout::from_size_align_unchecked(capacity * size_of::<T>(), align_of::<T>()) }
-}
-
 /// An empty vector with room for `count` elements.
 #[inline]
 pub(super) fn with_capacity<T>(count: usize) -> Vec<T> {
-    if !is_small::<T>(count) {
+    if count == 0 || !is_small::<T>(count) {
         return Vec::with_capacity(count);
     }
     let per_word = (size_of::<usize>() / size_of::<T>()).max(1);
-    let capacity = if size_of::<T>().is_power_of_two() { (count + per_word - 1) / per_word * per_word } else { count };
-    // SAFETY: the count is small.
-    match spares::take(unsafe { layout::<T>(capacity) }) {
-        // SAFETY: the block is from the global allocator, has the layout of exactly that many elements, and is ours.
-        Some(block) => unsafe { Vec::from_raw_parts(block.as_ptr().cast(), 0, capacity) },
-        None => Vec::with_capacity(capacity),
-    }
+    let capacity = match size_of::<T>() {
+        1 => blocks::room_for_bytes(count),
+        size if size.is_power_of_two() => (count + per_word - 1) / per_word * per_word,
+        _ => count,
+    };
+    // SAFETY: the size is small and not zero. The block is ours, and has the layout of exactly that many elements.
+    unsafe { Vec::from_raw_parts(blocks::allocate::<T>(capacity).as_ptr().cast(), 0, capacity) }
+}
+
+/// A vector of these bytes.
+#[inline]
+pub(super) fn with_bytes(bytes: &[u8]) -> Vec<u8> {
+    let (block, capacity) = blocks::duplicate(bytes);
+    // SAFETY: the block is ours, has that size and starts with the bytes.
+    unsafe { Vec::from_raw_parts(block.as_ptr(), bytes.len(), capacity) }
 }
 
 /// Makes room for `more` elements.
@@ -65,11 +47,7 @@ pub(super) fn reserve<T>(buffer: &mut Vec<T>, more: usize) {
 
 #[inline(never)]
 fn grow<T>(buffer: &mut Vec<T>, more: usize) {
-    let least = match size_of::<T>() {
-        1 => 8,
-        0..=1024 => 4,
-        _ => 1,
-    };
+    let least = if size_of::<T>() <= 1024 { 4 } else { 1 };
     let length = buffer.len();
     let wanted = length.saturating_add(more).max(buffer.capacity().saturating_mul(2)).max(least);
     if !is_small::<T>(wanted) {
@@ -87,15 +65,12 @@ fn grow<T>(buffer: &mut Vec<T>, more: usize) {
     retire(&mut old);
 }
 
-/// Offers the block of a vector that is empty, and about to be dropped, to the thread.
+/// Frees the block of a vector that is about to be dropped, and whose elements are gone or need no drop.
 #[inline]
 pub(super) fn retire<T>(buffer: &mut Vec<T>) {
-    debug_assert!(buffer.is_empty());
-    // SAFETY: a vector's block is from the global allocator and has the layout of its capacity. If the block is kept,
-    // the vector is forgotten.
-    unsafe {
-        if spares::give(buffer.as_mut_ptr().cast(), layout::<T>(buffer.capacity())) {
-            mem::forget(mem::take(buffer));
-        }
+    let mut old = mem::ManuallyDrop::new(mem::take(buffer));
+    if size_of::<T>() != 0 && old.capacity() != 0 {
+        // SAFETY: a vector's block is from the global allocator and has the layout of its capacity. It is forgotten.
+        unsafe { blocks::free::<T>(old.as_mut_ptr().cast(), old.capacity()) }
     }
 }

@@ -5,20 +5,21 @@
 use alloc::alloc::{dealloc, Layout};
 use alloc::boxed::Box;
 use core::cell::Cell;
-use core::mem::{align_of, size_of};
+use core::mem::size_of;
 use core::ptr::{null_mut, NonNull};
 
-use super::room::MAX_KEPT_BYTES;
+use super::blocks::{MAX_KEPT_BYTES, STEP};
 
 /// The most that a thread keeps.
 const BUDGET_BYTES: usize = 2 << 20;
 /// What an allocator adds to each block, which counts against the budget.
 const BLOCK_OVERHEAD: usize = 16;
-/// Text and tables of words have a shelf for each size, up to so many words. All other layouts share theirs.
-const TEXT_SHELVES: usize = 64;
-const TABLE_SHELVES: usize = 256;
+/// A layout of a whole number of steps, below so many, has a shelf of its own if it is aligned to a step at most.
+const OWN_SIZES: usize = 128;
+const OWN_ALIGNMENTS: usize = STEP.trailing_zeros() as usize + 1;
+const OWN_SHELVES: usize = OWN_SIZES * OWN_ALIGNMENTS;
 const SHARED_SHELVES: usize = 256;
-const SHELVES: usize = TEXT_SHELVES + TABLE_SHELVES + SHARED_SHELVES;
+const SHELVES: usize = OWN_SHELVES + SHARED_SHELVES;
 
 /// Blocks from the global allocator that nothing else points to. Each starts with the address of the next.
 struct Shelf {
@@ -40,18 +41,16 @@ std::thread_local! {
 }
 
 /// Tells apart all layouts that are kept.
-#[inline]
 fn label(layout: Layout) -> u32 {
     (layout.size() as u32) << 8 | layout.align().trailing_zeros()
 }
 
-#[inline]
 fn is_kept(layout: Layout) -> bool {
     (size_of::<*mut u8>()..=MAX_KEPT_BYTES).contains(&layout.size())
 }
 
 impl Shelf {
-    #[inline]
+    #[inline(always)]
     fn pop(&self) -> Option<NonNull<u8>> {
         let block = NonNull::new(self.first.get())?;
         // SAFETY: the shelf owns the block, and `give` wrote an address at its start.
@@ -67,33 +66,41 @@ impl Drop for Spares {
 }
 
 impl Spares {
+    #[cold]
     fn new() -> Spares {
         let bare = |_| Shelf { first: Cell::new(null_mut()), label: Cell::new(0), vacancies: Cell::new(0) };
         let shelves: Box<[Shelf]> = (0..SHELVES).map(bare).collect();
         Spares { held_bytes: Cell::new(0), shelves: shelves.try_into().unwrap_or_else(|_| unreachable!()) }
     }
 
-    #[inline]
-    fn shelf(&self, layout: Layout) -> &Shelf {
-        let words = layout.size() / size_of::<usize>();
-        if layout.align() == 1 && words < TEXT_SHELVES {
-            &self.shelves[words]
-        } else if layout.align() == align_of::<usize>() && words < TABLE_SHELVES {
-            &self.shelves[TEXT_SHELVES + words]
-        } else {
-            let hash = label(layout).wrapping_mul(0x9e37_79b1) >> 24;
-            &self.shelves[TEXT_SHELVES + TABLE_SHELVES + hash as usize % SHARED_SHELVES]
-        }
+    /// The shelf that serves no other layout. That of an empty layout never gets a vacancy.
+    #[inline(always)]
+    fn own_shelf(&self, layout: Layout) -> Option<&Shelf> {
+        // A remainder turns into high bits, so one comparison checks both.
+        let steps = layout.size().rotate_right(STEP.trailing_zeros());
+        let alignment = layout.align().trailing_zeros() as usize;
+        (steps < OWN_SIZES && alignment < OWN_ALIGNMENTS).then(|| &self.shelves[alignment * OWN_SIZES + steps])
     }
 
-    #[cold]
+    fn shared_shelf(&self, layout: Layout) -> &Shelf {
+        let hash = label(layout).wrapping_mul(0x9e37_79b1) >> 24;
+        &self.shelves[OWN_SHELVES + hash as usize % SHARED_SHELVES]
+    }
+
+    /// The shelf that has this layout's blocks now.
+    #[inline(always)]
+    fn shelf(&self, layout: Layout) -> Option<&Shelf> {
+        let shared = || Some(self.shared_shelf(layout)).filter(|it| is_kept(layout) && it.label.get() == label(layout));
+        self.own_shelf(layout).or_else(shared)
+    }
+
     fn note_miss(&self, layout: Layout) {
         // The budget went to layouts that are not in demand now.
         if self.held_bytes.get() > BUDGET_BYTES - BUDGET_BYTES / 8 {
             self.clear();
         }
         // A shelf that is shared goes to another layout only while it is empty.
-        let shelf = self.shelf(layout);
+        let shelf = self.own_shelf(layout).unwrap_or_else(|| self.shared_shelf(layout));
         if shelf.first.get().is_null() {
             let is_new = shelf.label.replace(label(layout)) != label(layout);
             shelf.vacancies.set(if is_new { 1 } else { shelf.vacancies.get().saturating_add(1) });
@@ -113,43 +120,40 @@ impl Spares {
     }
 }
 
-/// A block of exactly this layout, if the thread has one.
-#[inline]
+/// A block of exactly this layout, if the thread has one. A thread that is exiting has none.
+#[inline(always)]
 pub(super) fn take(layout: Layout) -> Option<NonNull<u8>> {
-    if !is_kept(layout) {
-        return None;
-    }
     let taken = SPARES.try_with(|spares| {
-        let shelf = spares.shelf(layout);
-        let block = if shelf.label.get() == label(layout) { shelf.pop() } else { None };
-        if block.is_some() {
-            shelf.vacancies.set(shelf.vacancies.get().wrapping_add(1));
-            spares.held_bytes.set(spares.held_bytes.get() - (layout.size() + BLOCK_OVERHEAD));
-        } else {
-            spares.note_miss(layout);
-        }
-        block
+        let shelf = spares.shelf(layout)?;
+        let block = shelf.pop()?;
+        shelf.vacancies.set(shelf.vacancies.get().wrapping_add(1));
+        spares.held_bytes.set(spares.held_bytes.get() - (layout.size() + BLOCK_OVERHEAD));
+        Some(block)
     });
-    // A thread that is exiting has none.
     taken.unwrap_or(None)
+}
+
+/// Makes a place for a block that the thread did not have.
+pub(super) fn note_miss(layout: Layout) {
+    if is_kept(layout) {
+        let _ = SPARES.try_with(|spares| spares.note_miss(layout));
+    }
 }
 
 /// Keeps a block if it is wanted, and says whether it did.
 ///
 /// # Safety
 /// The block came from the global allocator with this layout. If it is kept, the caller no longer uses it.
-#[inline]
+#[inline(always)]
 pub(super) unsafe fn give(block: *mut u8, layout: Layout) -> bool {
-    let keep = |spares: &Spares| {
-        let (shelf, held) = (spares.shelf(layout), spares.held_bytes.get() + layout.size() + BLOCK_OVERHEAD);
-        let is_wanted = shelf.label.get() == label(layout) && shelf.vacancies.get() != 0 && held <= BUDGET_BYTES;
-        if is_wanted {
-            // SAFETY: the block is ours, and no smaller than an address.
-            unsafe { block.cast::<*mut u8>().write_unaligned(shelf.first.replace(block)) };
-            shelf.vacancies.set(shelf.vacancies.get() - 1);
-            spares.held_bytes.set(held);
-        }
-        is_wanted
-    };
-    is_kept(layout) && SPARES.try_with(keep).unwrap_or(false)
+    let kept = SPARES.try_with(|spares| {
+        let held = spares.held_bytes.get() + layout.size() + BLOCK_OVERHEAD;
+        let shelf = spares.shelf(layout).filter(|shelf| shelf.vacancies.get() != 0 && held <= BUDGET_BYTES)?;
+        shelf.vacancies.set(shelf.vacancies.get() - 1);
+        spares.held_bytes.set(held);
+        // SAFETY: the block is ours, and only layouts that hold an address get a vacancy.
+        unsafe { block.cast::<*mut u8>().write_unaligned(shelf.first.replace(block)) };
+        Some(())
+    });
+    matches!(kept, Ok(Some(())))
 }

@@ -140,8 +140,7 @@ impl String {
 impl Drop for String {
     #[inline]
     fn drop(&mut self) {
-        self.clear();
-        // SAFETY: it stays empty.
+        // SAFETY: it ends up empty.
         room::retire(unsafe { self.0.as_mut_vec() });
     }
 }
@@ -163,7 +162,7 @@ impl From<&str> for String {
     #[inline]
     fn from(text: &str) -> Self {
         // SAFETY: the bytes are a `str`'s.
-        String(unsafe { StdString::from_utf8_unchecked(Vec::from(text.as_bytes()).into_std()) })
+        String(unsafe { StdString::from_utf8_unchecked(room::with_bytes(text.as_bytes())) })
     }
 }
 

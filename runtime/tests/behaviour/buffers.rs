@@ -104,6 +104,16 @@ fn a_string_does_what_stds_does() {
 }
 
 #[test]
+fn text_of_every_length_is_copied_whole_into_a_used_block() {
+    let text: String = ('!'..='~').cycle().take(9000).collect();
+    for length in (0..70).chain([1023, 1024, 8192, 8193]) {
+        drop(alloctune::String::from(&*" ".repeat(length)));
+        let copy = alloctune::String::from(&text[..length]);
+        assert!(copy == text[..length] && copy.capacity() >= length);
+    }
+}
+
+#[test]
 fn an_element_that_panics_leaves_the_same_drops_behind() {
     macro_rules! unwinding {
         ($($vec:ident)::+) => {{
@@ -193,5 +203,10 @@ fn serde_sees_stds_types() {
     for bad in ["{}", "[[1,2,3]]", r#"[["a","b",3]]"#] {
         let model = serde_json::from_str::<Vec<(String, Box<u8>, u8)>>(bad).unwrap_err();
         assert_eq!(serde_json::from_str::<Ours>(bad).unwrap_err().to_string(), model.to_string());
+    }
+    for bytes in [&b"text"[..], b"\xff"] {
+        use serde::de::{value, Deserialize};
+        let source = || value::BytesDeserializer::<value::Error>::new(bytes);
+        assert_eq!(alloctune::String::deserialize(source()).map(String::from), String::deserialize(source()));
     }
 }
