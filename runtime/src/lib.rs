@@ -3,6 +3,7 @@
 //! | To | Use |
 //! | --- | --- |
 //! | replace std's `Box`, `Rc` or `Arc` | [`Box`], [`Rc`] with [`Weak`], [`Sc`], [`AtomicSc`]; [`unsize!`] for `dyn` |
+//! | do so inside an exported generic type | [`lenient`] |
 //! | replace std's `Vec` or `String` | [`Vec`], [`String`]; [`vec!`], [`format!`] |
 //! | own the slots of one type | [`Pool`], with [`Slot`], [`PoolBox`], [`PoolSc`] or [`PoolRc`] |
 //! | keep an object and its parts in one allocation | [`Fused`], [`FusedSc`], [`FusedAtomicSc`]; `#[fused]` |
@@ -34,6 +35,7 @@ mod coerce;
 mod dispatch;
 mod explicit;
 mod fused;
+pub mod lenient;
 mod place;
 mod rc;
 mod recent;

@@ -156,6 +156,12 @@ impl<T: ?Sized, C: WeakCount> Downgraded<T, C> {
         (value.cast::<u8>() as usize != NOWHERE).then(|| unsafe { (*count_of::<T, C>(value)).counts() })
     }
 
+    /// Whether dropping it frees the slot.
+    #[inline]
+    pub(crate) fn is_last_hold(&self) -> bool {
+        self.counts().map_or(false, |counts| counts.holds.is_sole_owner())
+    }
+
     /// Becomes an owner, unless the value is gone.
     #[inline]
     pub fn upgrade(&self) -> Option<Counted<T, C>> {

@@ -1,7 +1,6 @@
 //! The traits that a `Box` passes on to its value.
 
 use super::Box;
-use core::borrow::BorrowMut;
 use core::future::Future;
 use core::hash::Hasher;
 use core::iter::FusedIterator;
@@ -9,6 +8,7 @@ use core::pin::Pin;
 use core::task::{Context, Poll};
 
 forward_to_value!([T: ?Sized] Box<T>);
+forward_to_boxed!([T: ?Sized] Box<T>);
 
 /// Writes methods of `&mut self` that call the value's own.
 macro_rules! forward_mut {
@@ -18,25 +18,6 @@ macro_rules! forward_mut {
             T::$method(self, $($argument),*)
         }
     )*};
-}
-
-#[allow(clippy::partialeq_ne_impl)] // A value may define `ne` apart from `eq`.
-impl<T: ?Sized + PartialEq> PartialEq for Box<T> {
-    forward_to_value!(@compare eq ne);
-}
-
-impl<T: ?Sized> BorrowMut<T> for Box<T> {
-    #[inline]
-    fn borrow_mut(&mut self) -> &mut T {
-        self
-    }
-}
-
-impl<T: ?Sized> AsMut<T> for Box<T> {
-    #[inline]
-    fn as_mut(&mut self) -> &mut T {
-        self
-    }
 }
 
 impl<T: ?Sized + Iterator> Iterator for Box<T> {

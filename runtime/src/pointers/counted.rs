@@ -1,7 +1,6 @@
 //! The pooled, reference-counted pointers.
 
 use super::count::{Atomic, Count, Global, Local};
-use super::identity;
 use super::raw::{prefixed, prefixed_again, with_address, Allocation, Emplace};
 use core::alloc::Layout;
 use core::marker::PhantomData;
@@ -96,13 +95,10 @@ impl<T, C: Count> Counted<T, C> {
     /// Gives up this owner's share, and moves the value out if it was the last. Of owners that race, exactly one does.
     #[inline]
     pub fn into_inner(this: Self) -> Option<T> {
-        let this = ManuallyDrop::new(this);
         // SAFETY: the pointer is never dropped. The last owner reads the value once, before the slot is freed.
         unsafe {
-            C::decrement(this.count_ptr(), this.is_marked()).then(|| {
-                let vacated = Vacated::<T, C>(this.value(), PhantomData);
-                vacated.0.read()
-            })
+            let vacated = Vacated::<T, C>(Self::give_up(&ManuallyDrop::new(this))?, PhantomData);
+            Some(vacated.0.read())
         }
     }
 
@@ -187,6 +183,16 @@ impl<T: ?Sized, C: Count> Counted<T, C> {
     }
 
     // What follows is private, so it hides no method of the value from other crates.
+
+    /// Gives up this owner's share, and returns the address of the value if it was the last.
+    ///
+    /// # Safety
+    /// The pointer is not used or dropped again.
+    #[inline]
+    pub(crate) unsafe fn give_up(this: &Self) -> Option<*mut T> {
+        // SAFETY: this owner keeps the count alive.
+        unsafe { C::decrement(this.count_ptr(), this.is_marked()) }.then(|| this.value())
+    }
 
     #[inline]
     fn is_marked(&self) -> bool {
@@ -308,19 +314,7 @@ impl<T: ?Sized, C: Count> Deref for Counted<T, C> {
 }
 
 forward_to_value!([T: ?Sized, C: Count] Counted<T, C>);
-
-impl<T: ?Sized + PartialEq, C: Count> PartialEq for Counted<T, C> {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        (Self::ptr_eq(self, other) && identity::implies_equality::<T>()) || T::eq(self, other)
-    }
-
-    #[inline]
-    #[allow(clippy::partialeq_ne_impl)] // A value may define `ne` apart from `eq`.
-    fn ne(&self, other: &Self) -> bool {
-        !(Self::ptr_eq(self, other) && identity::implies_equality::<T>()) && T::ne(self, other)
-    }
-}
+compare_as_counted!([T: ?Sized, C: Count] Counted<T, C>);
 
 #[cfg(feature = "std")]
 #[allow(deprecated)] // A value may still define the old method.

@@ -68,3 +68,45 @@ macro_rules! forward_to_value {
         }
     )*};
 }
+
+/// Implements equality and mutable borrowing for a pointer that is the only owner of its `T`.
+macro_rules! forward_to_boxed {
+    ([$($generics:tt)*] $pointer:ty) => {
+        #[allow(clippy::partialeq_ne_impl)] // A value may define `ne` apart from `eq`.
+        impl<$($generics)*> PartialEq for $pointer where T: PartialEq {
+            forward_to_value!(@compare eq ne);
+        }
+
+        impl<$($generics)*> core::borrow::BorrowMut<T> for $pointer {
+            #[inline]
+            fn borrow_mut(&mut self) -> &mut T {
+                self
+            }
+        }
+
+        impl<$($generics)*> AsMut<T> for $pointer {
+            #[inline]
+            fn as_mut(&mut self) -> &mut T {
+                self
+            }
+        }
+    };
+}
+
+/// Implements equality for a pointer with a `ptr_eq`, as std does for `Rc`.
+macro_rules! compare_as_counted {
+    ([$($generics:tt)*] $pointer:ty) => {
+        #[allow(clippy::partialeq_ne_impl)] // A value may define `ne` apart from `eq`.
+        impl<$($generics)*> PartialEq for $pointer where T: PartialEq {
+            #[inline]
+            fn eq(&self, other: &Self) -> bool {
+                (Self::ptr_eq(self, other) && crate::pointers::identity::implies_equality::<T>()) || T::eq(self, other)
+            }
+
+            #[inline]
+            fn ne(&self, other: &Self) -> bool {
+                !(Self::ptr_eq(self, other) && crate::pointers::identity::implies_equality::<T>()) && T::ne(self, other)
+            }
+        }
+    };
+}

@@ -27,7 +27,7 @@ impl<T: ?Sized + Eq> Eq for Probe<T> {}
 static STAND_IN: AtomicPtr<usize> = AtomicPtr::new(ptr::null_mut());
 
 #[inline]
-pub(super) fn implies_equality<T: ?Sized>() -> bool {
+pub(crate) fn implies_equality<T: ?Sized>() -> bool {
     let mut stand_in = STAND_IN.load(Acquire);
     if stand_in.is_null() {
         stand_in = make_stand_in();

@@ -2,17 +2,18 @@
 
 #[macro_use]
 mod forward;
+#[cfg(feature = "serde")]
+#[macro_use]
+mod serde;
 
 mod box_traits;
 mod boxed;
 mod convert;
 pub(crate) mod count;
 pub(crate) mod counted;
-mod identity;
+pub(crate) mod identity;
 mod make_mut;
 pub(crate) mod raw;
-#[cfg(feature = "serde")]
-mod serde;
 
 pub use boxed::Box;
 pub use count::{Atomic, Count, Global, Local};

@@ -1,28 +1,25 @@
 //! Writes and reads the pooled pointers as serde does std's: as their value.
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 use super::{Box, Counted, Global};
 
-macro_rules! as_value {
-    ($([$($generics:tt)*] $pointer:ty;)*) => {$(
-        impl<T: ?Sized + Serialize, $($generics)*> Serialize for $pointer {
+/// Takes what `T` need not be in order to be written, the other parameters, and a pointer to `T`.
+macro_rules! serialize_as_value {
+    ([$($relaxed:tt)*] [$($generics:tt)*] $pointer:ty) => {
+        impl<T: ::serde::Serialize $($relaxed)*, $($generics)*> ::serde::Serialize for $pointer {
             #[inline]
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            fn serialize<S: ::serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 T::serialize(self, serializer)
             }
         }
 
-        impl<'de, T: Deserialize<'de>, $($generics)*> Deserialize<'de> for $pointer {
+        impl<'de, T: ::serde::Deserialize<'de>, $($generics)*> ::serde::Deserialize<'de> for $pointer {
             #[inline]
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            fn deserialize<D: ::serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 T::deserialize(deserializer).map(Self::new)
             }
         }
-    )*};
+    };
 }
 
-as_value! {
-    [] Box<T>;
-    [C: Global] Counted<T, C>;
-}
+serialize_as_value!([+ ?Sized] [] Box<T>);
+serialize_as_value!([+ ?Sized] [C: Global] Counted<T, C>);

@@ -50,6 +50,21 @@ fn auto_traits_size_and_niche_are_stds() {
 }
 
 #[test]
+fn lenient_pointers_have_stds_auto_traits_size_and_niche() {
+    macro_rules! observe {
+        ($($pointer:ident)::+) => {{
+            type P<T> = $($pointer)::+<T>;
+            observe!(u8, Cell<u8>, &'static mut u8, &'static Cell<u8>, *const u8, MutexGuard<'static, u8>, PhantomPinned)
+        }};
+        ($($value:ty),*) => {
+            [$((implements!(P<$value>: Send, Sync, Unpin, UnwindSafe, RefUnwindSafe), size_of::<Option<P<$value>>>())),*]
+        };
+    }
+    assert_eq!(observe!(alloctune::lenient::Box), observe!(Box));
+    assert_eq!(observe!(alloctune::lenient::Rc), observe!(std::rc::Rc));
+}
+
+#[test]
 fn equality_takes_the_pointer_shortcut_just_where_std_does() {
     #[derive(Clone, PartialEq)]
     struct Reading(f64);
@@ -113,7 +128,8 @@ fn no_private_name_hides_one_of_the_values() {
 
 #[test]
 fn pointers_are_covariant() {
-    type Each<T> = (alloctune::Box<T>, Sc<T>, AtomicSc<T>, alloctune::Weak<T>, alloctune::Fused<T, [T]>);
+    type Lenient<T> = (alloctune::lenient::Box<T>, alloctune::lenient::Rc<T>, alloctune::lenient::Weak<T>);
+    type Each<T> = (alloctune::Box<T>, Sc<T>, AtomicSc<T>, alloctune::Weak<T>, alloctune::Fused<T, [T]>, Lenient<T>);
     fn shorten<'a>(pointers: Option<Each<&'static str>>, _: &'a str) -> Option<Each<&'a str>> {
         pointers
     }

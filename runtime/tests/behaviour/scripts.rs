@@ -10,9 +10,31 @@ fn pick<T>(rng: &mut Rng, items: &mut Vec<T>) -> Option<T> {
     (!items.is_empty()).then(|| items.swap_remove(rng.usize(..items.len())))
 }
 
+/// Turns an owner into a raw pointer and back.
+macro_rules! through_raw {
+    ($pointer:ident, $owner:expr, $adds_share:expr) => {
+        // SAFETY: the owner's share is taken back once, and outlives the one that is added and taken back.
+        unsafe {
+            let raw = $pointer::into_raw($owner);
+            if $adds_share {
+                $pointer::increment_strong_count(raw);
+                $pointer::decrement_strong_count(raw);
+            }
+            $pointer::from_raw(raw)
+        }
+    };
+}
+
+/// Stands in for that where there are no raw pointers.
+macro_rules! unchanged {
+    ($pointer:ident, $owner:expr, $adds_share:expr) => {
+        $owner
+    };
+}
+
 /// Random operations on counted pointers. With `$weak`, on weak references too.
 macro_rules! counted_script {
-    ($pointer:ty $(, $weak:ident)?) => {
+    (@ $pointer:ty, $detour:ident, $source:path $(, $weak:ident)?) => {
         |seed| {
             type P = $pointer;
             let mut rng = Rng::with_seed(seed);
@@ -20,7 +42,7 @@ macro_rules! counted_script {
             $(let mut $weak = Vec::new();)?
             for step in 0..STEPS {
                 let Some(mut owner) = pick(&mut rng, &mut owners).filter(|_| rng.u8(..8) != 0) else {
-                    owners.extend([P::new(Noisy(step)), P::from(Box::new(Noisy(step)))]);
+                    owners.extend([P::new(Noisy(step)), P::from($source(Noisy(step)))]);
                     continue;
                 };
                 note(format!("{owner:?} {} {}", P::strong_count(&owner), P::weak_count(&owner)));
@@ -42,19 +64,15 @@ macro_rules! counted_script {
                         P::make_mut(&mut owner).0 += 1000;
                         owners.push(owner);
                     }
-                    // SAFETY: the share is taken back once.
-                    5 => owners.push(unsafe { P::from_raw(P::into_raw(owner)) }),
-                    // SAFETY: the owner outlives the share that is added and taken back.
-                    6 => unsafe {
-                        let raw = P::into_raw(owner);
-                        P::increment_strong_count(raw);
-                        owners.push(P::from_raw(raw));
-                        P::decrement_strong_count(raw);
-                    },
+                    5 => owners.push($detour!(P, owner, false)),
+                    6 => owners.push($detour!(P, owner, true)),
                     _ => owners.extend([owner.clone(), owner]),
                 }
             }
         }
+    };
+    ($pointer:ty $(, $weak:ident)?) => {
+        counted_script!(@ $pointer, through_raw, Box::new $(, $weak)?)
     };
 }
 
@@ -79,6 +97,14 @@ fn atomic_sc_behaves_as_arc() {
 #[test]
 fn rc_and_weak_behave_as_stds() {
     assert_same_events(counted_script!(std::rc::Rc<Noisy>, weaks), counted_script!(alloctune::Rc<Noisy>, weaks));
+}
+
+#[test]
+fn the_lenient_rc_and_weak_behave_as_stds() {
+    assert_same_events(
+        counted_script!(std::rc::Rc<Noisy>, weaks),
+        counted_script!(@ alloctune::lenient::Rc<Noisy>, unchanged, std::convert::identity, weaks),
+    );
 }
 
 /// Slices and strings of every size, on both sides of the pool's limit, through each conversion.
@@ -144,6 +170,28 @@ fn a_panic_in_a_clone_or_drop_drops_what_std_drops() {
     assert_eq!(panics_of!(alloctune::Sc), panics_of!(std::rc::Rc));
     assert_eq!(panics_of!(alloctune::Rc), panics_of!(std::rc::Rc));
     assert_eq!(panics_of!(alloctune::AtomicSc), panics_of!(std::sync::Arc));
+}
+
+#[test]
+fn a_lenient_pointer_drops_what_std_drops() {
+    macro_rules! drops_of {
+        ($($pointer:ident)::+) => {{
+            type P<T> = $($pointer)::+<T>;
+            #[repr(align(64))]
+            struct Wide(#[allow(dead_code)] Noisy, #[allow(dead_code)] [u8; 700]);
+            [
+                events_of(|| drop(P::new((Noisy(PANICS_IN_DROP), P::new(Noisy(1)))))),
+                events_of(|| drop(P::new(Noisy(PANICS_IN_CLONE)).clone())),
+                events_of(|| P::new(Noisy(1)).clone_from(&P::new(Noisy(2)))),
+                events_of(|| note(&*P::new(Wide(Noisy(1), [0; 700])) as *const Wide as usize % 64)),
+                events_of(|| drop(P::new(()))),
+            ]
+        }};
+    }
+    assert_eq!(drops_of!(alloctune::lenient::Box), drops_of!(Box));
+    assert_eq!(drops_of!(alloctune::lenient::Rc), drops_of!(std::rc::Rc));
+    let moved = events_of(|| note(alloctune::lenient::Box::into_inner(Noisy(1).into()).0));
+    assert_eq!(moved, ["1", "drop 1"]);
 }
 
 #[test]

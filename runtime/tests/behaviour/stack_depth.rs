@@ -81,3 +81,14 @@ fn recursion_takes_no_more_stack_than_with_std() {
         assert!(model[1] > 0 && ours.iter().zip(&model).all(|(ours, model)| ours <= model), "{ours:?} > {model:?}");
     }
 }
+
+#[test]
+fn a_lenient_pointer_adds_at_most_four_words_to_each_level() {
+    for (ours, model) in [
+        (stack_use!(alloctune::lenient::Box), stack_use!(Box)),
+        (stack_use!(alloctune::lenient::Rc), stack_use!(std::rc::Rc)),
+    ] {
+        let fits = |(ours, model): (&usize, &usize)| *ours <= model + 4 * size_of::<usize>();
+        assert!(model[1] > 0 && ours.iter().zip(&model).all(fits), "{ours:?} > {model:?}");
+    }
+}
