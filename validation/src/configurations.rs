@@ -20,16 +20,64 @@ pub(crate) struct Configuration {
     pub(crate) baseline: Build,
     /// What passed that check.
     pub(crate) units: BTreeSet<Unit>,
+    /// The targets that failed it only by asking for nightly features. rustc still checks their types and borrows.
+    pub(crate) nightly: BTreeSet<(PackageId, usize)>,
+}
+
+/// "`#![feature]` may not be used on the stable release channel"
+const NIGHTLY_ONLY: &str = "E0554";
+
+fn nightly_targets(lab: &Lab<'_>, build: &Build) -> BTreeSet<(PackageId, usize)> {
+    let errors = build.errors().filter(|error| !error.message.spans.is_empty());
+    let (refusals, faults): (Vec<_>, Vec<_>) =
+        errors.partition(|error| error.message.code.as_ref().is_some_and(|code| code.code == NIGHTLY_ONLY));
+    let [refused, faulty] =
+        [refusals, faults].map(|errors| errors.iter().filter_map(|it| lab.locate(&it.target)).collect::<BTreeSet<_>>());
+    &refused - &faulty
 }
 
 impl Configuration {
     fn survey(lab: &Lab<'_>, packages: Vec<PackageId>, features: Features) -> Result<Configuration, Error> {
-        let mut configuration =
-            Configuration { packages, features, baseline: Build::default(), units: BTreeSet::new() };
+        let (baseline, units, nightly) = Default::default();
+        let mut configuration = Configuration { packages, features, baseline, units, nightly };
         lab.observer.step(&format!("checking the code as it is{}", configuration.suffix()));
         configuration.baseline = Build::run(&mut configuration.check(lab))?;
         configuration.units = lab.units(&configuration.baseline);
+        configuration.nightly = nightly_targets(lab, &configuration.baseline);
         Ok(configuration)
+    }
+
+    /// The targets that passed the first check, or would have on nightly, and fail this one.
+    pub(crate) fn lost_in(&self, lab: &Lab<'_>, build: &Build) -> BTreeSet<(PackageId, usize)> {
+        let (units, nightly) = (lab.units(build), nightly_targets(lab, build));
+        let lost = self.units.difference(&units).map(|unit| (unit.package, unit.target));
+        lost.chain(self.nightly.difference(&nightly).copied()).collect()
+    }
+
+    /// The `cfg` values of each crate that was compiled from a target, apart from those of the platform.
+    fn settings_of(&self, lab: &Lab<'_>, target: (PackageId, usize)) -> Vec<Vec<String>> {
+        let package = lab.project.package(target.0);
+        let own = self.baseline.artifacts.iter().find(|it| lab.unit(it).is_some_and(|unit| unit.package == target.0));
+        let settings = |features: Vec<&str>, is_test: bool, has_assertions: bool| {
+            let scripts =
+                self.baseline.scripts.iter().filter(|it| Some(&it.package_id) == own.map(|own| &own.package_id));
+            let names = [("test", is_test), ("debug_assertions", has_assertions)];
+            (features.iter().map(|feature| format!("feature=\"{feature}\"")))
+                .chain(scripts.flat_map(|script| script.cfgs.iter().cloned()))
+                .chain(names.into_iter().filter(|(_, set)| *set).map(|(name, _)| name.to_owned()))
+                .collect()
+        };
+        if self.nightly.contains(&target) {
+            let kind = lab.project.workspace.packages[target.0.0].targets[target.1].kind;
+            let is_test = matches!(kind, TargetKind::Test | TargetKind::Bench);
+            return vec![settings(enabled(package, &self.features).into_iter().collect(), is_test, true)];
+        }
+        let crates = self.baseline.artifacts.iter().filter(|it| lab.locate(&it.target) == Some(target));
+        crates
+            .map(|it| {
+                settings(it.features.iter().map(String::as_str).collect(), it.profile.test, it.profile.debug_assertions)
+            })
+            .collect()
     }
 
     pub(crate) fn check(&self, lab: &Lab<'_>) -> Command {
@@ -140,7 +188,9 @@ impl Configurations {
         let singles = self.all.len() - first_single;
         if singles > 1 && self.add(lab, package, Features { named, ..Features::default() })? {
             let combined = self.all.len() - 1;
-            self.all.extract_if(first_single..combined, |single| !single.features.no_default).for_each(drop);
+            self.all
+                .extract_if(first_single..combined, |it| !it.features.no_default && it.builds(lab, package))
+                .for_each(drop);
         }
         Ok(())
     }
@@ -153,27 +203,21 @@ impl Configurations {
         }
         let configuration = Configuration::survey(lab, vec![package], features)?;
         let builds = configuration.builds(lab, package);
-        self.all.extend(builds.then_some(configuration));
+        // One choice that needs nightly is enough, and the first has all the features.
+        let needs_nightly =
+            |it: &Configuration| !it.builds(lab, package) && it.nightly.iter().any(|it| it.0 == package);
+        let is_useful = builds || (needs_nightly(&configuration) && !self.all.iter().any(needs_nightly));
+        self.all.extend(is_useful.then_some(configuration));
         Ok(builds)
     }
 
     /// Whether code under this condition was compiled in any configuration.
     pub(crate) fn compile(&self, lab: &Lab<'_>, condition: &Condition) -> bool {
         let Ok(predicate) = condition.cfg.parse::<CfgExpr>() else { return false };
-        self.all.iter().any(|Configuration { baseline, .. }| {
-            let mut crates = baseline.artifacts.iter();
-            crates.any(|artifact| {
-                lab.locate(&artifact.target) == Some((condition.package, condition.target)) && {
-                    let scripts = baseline.scripts.iter().filter(|script| script.package_id == artifact.package_id);
-                    let names =
-                        [("test", artifact.profile.test), ("debug_assertions", artifact.profile.debug_assertions)];
-                    let own = (artifact.features.iter().map(|feature| format!("feature=\"{feature}\"")))
-                        .chain(scripts.flat_map(|script| script.cfgs.iter().cloned()))
-                        .chain(names.into_iter().filter(|(_, set)| *set).map(|(name, _)| name.to_owned()));
-                    let all = own.filter_map(|cfg| cfg.parse().ok()).chain(self.platform.iter().cloned());
-                    predicate.matches(&all.collect::<Vec<Cfg>>())
-                }
-            })
+        let mut crates = self.all.iter().flat_map(|it| it.settings_of(lab, (condition.package, condition.target)));
+        crates.any(|own| {
+            let all = own.iter().filter_map(|cfg| cfg.parse().ok()).chain(self.platform.iter().cloned());
+            predicate.matches(&all.collect::<Vec<Cfg>>())
         })
     }
 }

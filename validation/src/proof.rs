@@ -111,8 +111,7 @@ struct Trial<'a> {
 impl Trial<'_> {
     fn judge(&self, build: &Build) -> Option<Objection> {
         let (lab, before) = (self.prover.lab, self.configuration);
-        let built = lab.units(build);
-        let lost: BTreeSet<_> = before.units.difference(&built).map(|unit| (unit.package, unit.target)).collect();
+        let lost = before.lost_in(lab, build);
         let (verdict, mut complaints, concerned) = if lost.is_empty() {
             let concerned = before.units.iter().map(|unit| (unit.package, unit.target)).collect();
             ("it draws a new warning", blame::new_warnings(&before.baseline, build), concerned)

@@ -94,6 +94,14 @@ fn a_target_that_does_not_build_blocks_only_its_own_fixes() {
 }
 
 #[test]
+fn a_target_that_needs_nightly_is_still_type_checked() {
+    let fixture = Fixture::binary("fn main() { print!(\"{}\", 11); }");
+    fixture.write("benches/nightly.rs", "#![feature(test)]\npub const SIZES: [u8; 2] = [22, 33];");
+    let tuning = fixture.tune(&[swap("22", "0x16"), swap("33", "true")]);
+    assert_verdicts(&tuning, &[("0x16", "kept"), ("true", "it does not build: mismatched types")]);
+}
+
+#[test]
 fn code_that_does_not_build_is_an_error_that_shows_why() {
     let fixture = Fixture::binary("fn main() { let _: bool = 11; }");
     let error = fixture.judged(&[swap("11", "0xb")], &mut Unmeasured).unwrap_err().to_string();
