@@ -27,11 +27,18 @@ pub(crate) struct Family<'a> {
     pub fields: Vec<(ItemId, usize)>,
     /// Whether the exported API spells it.
     pub is_exported: bool,
+    /// Whether it is all of the pointers to one type that meet unknown code.
+    pub is_whole: bool,
     /// Each reason why its type may not be able to change, with the first place that gives it.
     fixities: Vec<(Fixity, Span)>,
 }
 
 impl<'a> Family<'a> {
+    fn empty(id: FamilyId, name: &'a str) -> Family<'a> {
+        let (mentions, uses, fields, fixities) = Default::default();
+        Family { id, name, mentions, uses, fields, is_exported: false, is_whole: false, fixities }
+    }
+
     /// Its type at each use, and wherever it is written in full.
     pub fn types(&self) -> impl Iterator<Item = &'a Ty> {
         self.mentions
@@ -136,8 +143,7 @@ impl<'a> Families<'a> {
             .map(|(root, name)| {
                 *by_root.entry(root).or_insert_with(|| {
                     let id = FamilyId(all.len() as u32);
-                    let (mentions, uses, fields) = Default::default();
-                    all.push(Family { id, name, mentions, uses, fields, is_exported: false, fixities: Vec::new() });
+                    all.push(Family::empty(id, name));
                     id
                 })
             })
@@ -212,6 +218,21 @@ impl<'a> Families<'a> {
                 Sight::Size | Sight::Count => {}
             }
         }
+    }
+
+    /// Makes one whole of some families, and leaves all but the first empty.
+    pub(super) fn unite(&mut self, parts: &[FamilyId]) {
+        let mut whole = Family { is_whole: true, ..Family::empty(parts[0], self[parts[0]].name) };
+        for &id in parts {
+            let part = std::mem::replace(&mut self.all[id.0 as usize], Family::empty(id, whole.name));
+            self.by_slot.extend(part.slots().map(|slot| (slot, whole.id)));
+            part.fixities.iter().for_each(|&(reason, span)| whole.fix(reason, span));
+            whole.mentions.extend(part.mentions);
+            whole.uses.extend(part.uses);
+            whole.fields.extend(part.fields);
+        }
+        whole.name = if whole.has(Fixity::Conditional) { "Rc" } else { whole.name };
+        self.all[parts[0].0 as usize] = whole;
     }
 
     pub fn all(&self) -> &[Family<'a>] {

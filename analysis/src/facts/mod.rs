@@ -22,6 +22,7 @@ mod sightings;
 mod threads;
 mod unresolved;
 mod values;
+mod wholes;
 
 use std::sync::OnceLock;
 
@@ -38,6 +39,7 @@ pub(crate) use self::loans::Extent;
 pub(crate) use self::panics::Risk;
 use self::sightings::Sightings;
 pub(crate) use self::values::Stable;
+pub(crate) use self::wholes::COPED_WITH_BY_WHOLES;
 use crate::infer::{Typed, infer};
 use crate::model::Model;
 use crate::tree::{CrateId, ItemId, Name};
@@ -144,6 +146,9 @@ impl<'a> Facts<'a> {
             unseen_words: OnceLock::new(),
         };
         facts.families.restrict(inferred, &facts.exports, &facts.touched, &facts.sightings);
+        for whole in facts.wholes() {
+            facts.families.unite(&whole);
+        }
         facts
     }
 

@@ -162,6 +162,7 @@ impl Inference<'_> {
         {
             return output;
         }
+        let inputs = if is_called || item.is_std() { inputs } else { self.part_parameter(expr, inputs) };
         Ty::new(Head::Fn, [Ty::new(Head::Tuple, inputs), output])
     }
 
@@ -242,8 +243,15 @@ impl Inference<'_> {
     /// Lets the type that the context wants settle open parts of a result, so that the arguments coerce to them.
     pub(super) fn expect(&mut self, result: &Ty, hint: &Ty) {
         let (result, hint) = (self.shallow(result).clone(), self.shallow(hint).clone());
-        if !matches!(result.head, Head::Adt(_) | Head::Tuple) || result.head != hint.head {
-            return;
+        // Nothing else coerces to a type of the workspace, or to a slice from a slice.
+        let is_exact = |ty: &Ty| ty.adt().is_some_and(|adt| !adt.is_std()) && !ty.any(&|it| it.head == Head::Unknown);
+        match (result.head, hint.head) {
+            (Head::Var(_), _) if is_exact(&self.resolved(&hint)) => return self.unify(&result, &hint),
+            (Head::Ref, Head::Ref) if [&result, &hint].iter().all(|it| it.arg(0).head == Head::Slice) => {
+                return self.expect(result.arg(0).arg(0), hint.arg(0).arg(0));
+            }
+            (Head::Adt(_) | Head::Tuple, _) if result.head == hint.head => {}
+            _ => return,
         }
         for (own, wanted) in result.args().iter().zip(hint.args()) {
             let wanted = self.resolved(wanted);

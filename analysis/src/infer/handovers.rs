@@ -67,6 +67,23 @@ impl Inference<'_> {
         if receiver.is_ref() { Ty::new(receiver.head, [passed]) } else { passed }
     }
 
+    /// The parameters of a function that is itself an argument. A sole buffer among them gets a slot of its own.
+    pub(super) fn part_parameter(&mut self, function: ExprId, params: Vec<Ty>) -> Vec<Ty> {
+        let is_argument = self.body.parent(function).is_some_and(|parent| match &self.body[parent] {
+            Expr::Call { args, .. } => args.contains(&function),
+            Expr::Method(call) => call.args.contains(&function),
+            _ => false,
+        });
+        match &params[..] {
+            [param] if is_argument && self.is_buffer(param) => {
+                let given = param.clone().with_slot(self.fresh_slot());
+                self.note_handover(function, [&given, param], Passing::ToFunction, Seam::Exact);
+                vec![given]
+            }
+            _ => params,
+        }
+    }
+
     fn note_handover(&mut self, expr: ExprId, [from, to]: [&Ty; 2], passing: Passing, seam: Seam) {
         self.notes.handovers.push(Handover { from: from.slot, to: to.slot, head: from.head, expr, passing, seam });
     }

@@ -37,10 +37,9 @@ impl Inference<'_> {
                 self.fix_declared(&header.collect::<Vec<&Ty>>(), reason);
             }
             ItemKind::Fn(function) => {
-                if function.has_self
-                    && !matches!(function.params[0].kind, TypeKind::Ref { .. })
-                    && signature.inputs[0].slot.is_some()
-                {
+                // Only std's pointers can stand in `self: Box<Self>`.
+                let is_wrapped = |own: &TypeKind| matches!(own, TypeKind::Path(path) if path.segments.last().is_some_and(|it| it.name != "Self"));
+                if function.has_self && is_wrapped(&function.params[0].kind) && signature.inputs[0].slot.is_some() {
                     self.fix_declared(&declared[..1], Fixity::Receiver);
                 }
                 self.match_trait(&declared);

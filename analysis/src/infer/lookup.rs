@@ -83,7 +83,9 @@ impl Inference<'_> {
         let is_unknown = |step: &Ty| matches!(step.head, Head::Unknown | Head::Dyn(None) | Head::Opaque(None));
         for (at, step) in steps.iter().enumerate() {
             if is_unknown(step) || (step.is_ref() && steps.get(at + 1).is_some_and(is_unknown)) {
-                self.note_unresolved(name, Role::Method(arity));
+                let is_foreign =
+                    steps.last().is_some_and(Ty::is_foreign) && steps[..steps.len() - 1].iter().all(Ty::is_ref);
+                self.note_unresolved(name, if is_foreign { Role::TraitMethod(arity) } else { Role::Method(arity) });
                 break;
             }
             for pass in [Pass::Value, Pass::Shared, Pass::Unique] {

@@ -193,7 +193,8 @@ impl Inference<'_> {
 
     fn escape(&mut self, ty: &Ty) {
         if !matches!(ty.head, Head::Unknown | Head::Prim(_) | Head::Never) {
-            self.escapes.push((ty.clone(), Fixity::Escaped, self.site, self.in_unsafe));
+            let reason = if self.in_unsafe { Fixity::EscapedUnsafely } else { Fixity::Escaped };
+            self.escapes.push((ty.clone(), reason, self.site, self.in_unsafe));
         }
     }
 

@@ -6,7 +6,7 @@ use std::mem;
 use super::traits::{CALLABLE, MARKERS, STRUCTURAL};
 use super::{Answer, Inference, Link, Site};
 use crate::tree::{ExprId, ItemId, Name};
-use crate::types::{Bound, Head, Prim, Sight, Ty, UseKind};
+use crate::types::{Bound, Fixity, Head, Prim, Sight, Ty, UseKind};
 
 const MAX_DEPTH: u8 = 10;
 /// Obligations that stay open are retried often, so past this many the oldest count as unknown.
@@ -111,7 +111,19 @@ impl Inference<'_> {
 
     fn give_up(&mut self, obligation: &Obligation) {
         let (inputs, outputs) = obligation.bound.args.split_at(self.input_count(&obligation.bound));
-        inputs.iter().for_each(|arg| self.escape(arg));
+        let conversion = match (obligation.bound.of.and_then(|of| self.model.std_name(of)), inputs) {
+            (Some("From"), [target, source]) | (Some("Into"), [source, target]) => Some((source, target)),
+            _ => None,
+        };
+        match conversion.filter(|(_, target)| self.is_boxed_buffer(target)) {
+            // Whatever the source is, only an `impl` of std's can make this type, or one that names it.
+            Some((source, target)) => {
+                let target = self.shallow(target).clone();
+                self.note_use(&target, UseKind::Fixed(Fixity::UnknownSource));
+                [target.arg(0), source].into_iter().for_each(|arg| self.escape(arg));
+            }
+            None => inputs.iter().for_each(|arg| self.escape(arg)),
+        }
         outputs.iter().for_each(|arg| self.unify(arg, &Ty::UNKNOWN));
         // Any of the workspace's conversions that fits may be the one, and then takes what has just escaped.
         let has_slot = |ty: &Ty| ty.any(&|part| part.slot.is_some());
@@ -127,6 +139,11 @@ impl Inference<'_> {
             }
         }
         self.note_dynamic_call(obligation);
+    }
+
+    fn is_boxed_buffer(&self, ty: &Ty) -> bool {
+        let ty = self.shallow(ty);
+        self.types.std_name(ty) == Some("Box") && self.shallow(ty.arg(0)).is_buffer_contents()
     }
 
     /// How many of a bound's arguments pick the `impl`. The rest are associated types.

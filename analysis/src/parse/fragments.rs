@@ -10,6 +10,7 @@ const ITEM_KEYWORDS: &[&str] = &[
     "fn", "struct", "enum", "impl", "trait", "mod", "use", "type", "pub", "extern", "let", "static", "where", "mut",
     "ref",
 ];
+const TYPE_PREFIXES: &[&str] = &["dyn", "impl", "mut", "const", "unsafe", "extern"];
 const EXPRESSION_STARTS: &[&str] = &["-", "!", "*", "&", "&&", "|", "||", "..", "..=", "<", "<<", "::", "#"];
 
 /// How many of `input`'s trees a fragment of this kind takes, if one starts there.
@@ -77,8 +78,13 @@ fn type_length(input: &[Tree]) -> usize {
     for (at, tree) in input.iter().enumerate() {
         let follows_type = matches!(tree.text(), "," | ";" | "=" | "|" | ":" | "=>" | "as" | "where" | "{")
             || (tree.text() == "[" && at > 0 && input[at - 1].first().kind == SyntaxKind::IDENT);
+        // A list may have no separator.
+        let starts_next = at > 0
+            && (tree.first().is_word() || tree.text() == "&")
+            && input[at - 1].first().is_word()
+            && !TYPE_PREFIXES.contains(&input[at - 1].text());
         depth += angles(tree);
-        if depth < 0 || (depth == 0 && follows_type) {
+        if depth < 0 || (depth == 0 && (follows_type || starts_next)) {
             return at;
         }
     }

@@ -98,8 +98,20 @@ impl<'a> Usage<'a> {
 }
 
 impl<'a> Pointers<'a> {
+    /// The pointers of a family that no other code needs as they are.
     pub fn new(facts: &'a Facts<'a>, family: &'a Family<'a>) -> Option<Pointers<'a>> {
-        if !matches!(family.name, "Box" | "Rc" | "Arc") || family.is_exported || family.may_be_needed() {
+        (!family.may_be_needed() && !family.is_whole).then(|| Pointers::of(facts, family))?
+    }
+
+    /// What `find` has to say about the other families, if their pooled twins would do.
+    pub fn search_constrained<R>(facts: &Facts, find: fn(&Pointers) -> Option<R>) -> Vec<R> {
+        let constrained = facts.families.all().iter().filter(|family| family.may_be_needed() || family.is_whole);
+        let open = constrained.filter(|family| family.blocker(rename::coped_with(family)).is_ok());
+        open.filter_map(|family| find(&Pointers::of(facts, family)?)).collect()
+    }
+
+    fn of(facts: &'a Facts<'a>, family: &'a Family<'a>) -> Option<Pointers<'a>> {
+        if !matches!(family.name, "Box" | "Rc" | "Arc") || family.is_exported {
             return None;
         }
         let mut pointees: Vec<&Ty> = Vec::new();
@@ -138,7 +150,9 @@ impl<'a> Pointers<'a> {
     /// The calls of a derived `Default` that fills one of the family's fields.
     fn derived_defaults(&self) -> Vec<(Code<'a>, ExprId)> {
         let is_owner = |ty: &Ty| self.family.fields.iter().any(|&(owner, _)| ty.adt() == Some(owner));
-        let items = self.facts.inferred.items().filter(|item| self.facts.model[item.unit].krate == self.krate());
+        let model = self.facts.model;
+        let units = model.unit_ids().filter(|&unit| model[unit].krate == self.krate());
+        let items = units.flat_map(|unit| model.items_of(unit));
         let exprs =
             items.filter_map(|item| self.facts.code(item)).flat_map(|code| code.exprs().map(move |expr| (code, expr)));
         exprs
@@ -165,6 +179,11 @@ impl<'a> Pointers<'a> {
 
     pub fn is_sized(&self) -> bool {
         !self.pointees.iter().any(|pointee| pointee.is_unsized()) && !self.has_use(|what| what == What::Unsize)
+    }
+
+    /// Whether they point to a `str` or a slice.
+    pub fn is_buffer(&self) -> bool {
+        self.pointee().is_buffer_contents() && !self.has_use(|what| what == What::Unsize)
     }
 
     /// Whether the pointee holds a pointer of this same family, as the nodes of a list or a tree do.

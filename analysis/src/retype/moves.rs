@@ -3,12 +3,10 @@
 use super::refills::Refills;
 use super::{Pointers, What};
 use crate::Blocker;
-use crate::edit::{Draft, Step, Stretch};
-use crate::facts::{Code, Demand};
+use crate::edit::{Draft, Names, Step, Stretch};
+use crate::facts::{Code, Demand, Place};
 use crate::infer::Link;
 use crate::tree::{Expr, ExprId, ItemId, LocalId, PatKind};
-
-const INTO_INNER: &str = "alloctune::Box::into_inner(";
 
 /// The uses of boxed variables that now see the value itself.
 pub(super) type Rebound = Vec<(ItemId, ExprId)>;
@@ -16,6 +14,8 @@ pub(super) type Rebound = Vec<(ItemId, ExprId)>;
 /// What the repairs in one family have done to its variables.
 #[derive(Default)]
 struct Progress<'a> {
+    /// What goes before a box to take its value out.
+    into_inner: String,
     rebound: Rebound,
     /// The uses that now take a field out and leave `None`.
     taken: Vec<(ItemId, ExprId)>,
@@ -28,7 +28,7 @@ fn is_mutating(code: Code, used: ExprId) -> bool {
 }
 
 impl Pointers<'_> {
-    pub(super) fn repair_moves(&self, draft: &mut Draft) -> Step<Rebound> {
+    pub(super) fn repair_moves(&self, draft: &mut Draft, module: &str) -> Step<Rebound> {
         let mut moves: Vec<(Code, ExprId, ExprId)> = Vec::new();
         for usage in self.usages().filter(|usage| matches!(usage.what, What::Deref | What::AutoDeref)) {
             let Some((code, expr)) = usage.at else { continue };
@@ -46,7 +46,7 @@ impl Pointers<'_> {
             return Err(Blocker::new("it would be freed earlier, and its address is taken", span));
         }
         moves.sort_by_key(|&(code, expr, _)| (code.owner, expr));
-        let mut progress = Progress::default();
+        let mut progress = Progress { into_inner: format!("{module}::Box::into_inner("), ..Progress::default() };
         for (code, expr, boxed) in moves {
             if !progress.rebound.contains(&(code.owner, boxed)) {
                 self.repair_move(draft, code, expr, boxed, &mut progress)?;
@@ -77,11 +77,14 @@ impl Pointers<'_> {
             refills.reallocate(draft)
         };
         let unbox = |draft: &mut Draft, progress: &mut Progress<'a>| {
-            reallocate(draft, progress).and(unbox_in_place(draft, code, expr, boxed))
+            reallocate(draft, progress).and(unbox_in_place(draft, code, expr, boxed, &progress.into_inner))
         };
         let Some(place) = code.place(boxed).filter(|_| !moves_everything(code, expr)) else {
             return unbox(draft, progress);
         };
+        if let Some(parts) = parts_moved_together(code, expr, &place) {
+            return unbox_together(draft, code, &parts, progress);
+        }
         let root = code.body.subtree(boxed).next().unwrap_or(boxed);
         let sees_old_value = |used: ExprId| code.may_follow(root, used) && !refills.precede(used);
         let later = code.touches(&place, code.body.root()).filter(|&used| sees_old_value(used)).max();
@@ -103,7 +106,7 @@ impl Pointers<'_> {
             }
             (_, Some(stretch)) if is_safe => {
                 reallocate(draft, progress)?;
-                rebind(draft, code, place.root, stretch, &dropped, &mut progress.rebound)?;
+                rebind(draft, code, place.root, stretch, &dropped, progress)?;
             }
             _ if code.std_type(part) == Some("Option") && code.is_moved_whole(part) => {
                 draft.wrap(code.editable_outer(part)?, "", ".take()");
@@ -139,7 +142,7 @@ fn rebind(
     local: LocalId,
     stretch: Stretch,
     dropped: &[ExprId],
-    rebound: &mut Rebound,
+    progress: &mut Progress,
 ) -> Step {
     let name = &code.body[local].name;
     let uses = code.body[local].uses.iter().copied();
@@ -150,8 +153,8 @@ fn rebind(
         draft.replace(code.editable_outer(deref)?, name.as_str());
     }
     let mutability = if inside.iter().any(|&used| is_mutating(code, used)) { "mut " } else { "" };
-    rebound.extend(inside.iter().map(|&used| (code.owner, used)));
-    stretch.declare(draft, code, &format!("let {mutability}{name} = {INTO_INNER}{name});"))
+    progress.rebound.extend(inside.iter().map(|&used| (code.owner, used)));
+    stretch.declare(draft, code, &format!("let {mutability}{name} = {}{name});", progress.into_inner))
 }
 
 /// Whether the whole value leaves the box, at once or into one variable for each field.
@@ -178,12 +181,46 @@ pub(crate) fn moves_everything(code: Code, expr: ExprId) -> bool {
     }
 }
 
-fn unbox_in_place(draft: &mut Draft, code: Code, expr: ExprId, boxed: ExprId) -> Step {
+/// The box in each operand of `(pair.0, pair.1)` or the like, if they move all of its fields and nothing can come between.
+fn parts_moved_together(code: Code, part: ExprId, place: &Place) -> Option<Vec<ExprId>> {
+    let group = code.body.parent(part)?;
+    matches!(code.body[group], Expr::Tuple(_) | Expr::Call { .. } | Expr::Record(_)).then_some(())?;
+    let mut boxes = Vec::new();
+    for operand in code.body.children(group) {
+        match code.body[operand] {
+            Expr::Field { base, .. } if code.place(base).as_ref() == Some(place) && code.is_moved_whole(operand) => {
+                boxes.push(base)
+            }
+            Expr::Literal(_) | Expr::Local(_) | Expr::Path(_) => {}
+            _ => return None,
+        }
+    }
+    let value = code.typed[*boxes.first()?].arg(0);
+    let fields = if value.adt().is_some() { code.facts.types.field_types(value).len() } else { value.args().len() };
+    let moves_each = boxes.len() == fields && boxes.iter().all(|&it| code.demand(it) == Demand::Move);
+    (moves_each && fields > 1).then_some(boxes)
+}
+
+/// Takes the value out once, just before the expression that takes it apart.
+fn unbox_together(draft: &mut Draft, code: Code, boxes: &[ExprId], progress: &mut Progress) -> Step {
+    let group = code.body.ancestors(boxes[0]).find(|&it| boxes.iter().all(|&part| code.body.contains(it, part)));
+    let (group, name) = (group.unwrap_or(boxes[0]), Names::new(code).fresh(&["parts"]));
+    let (open, close) = if code.is_delimited(group) { ("", "") } else { ("(", ")") };
+    let before = format!("{open}{{ let {name} = {}{}); ", progress.into_inner, code.text(boxes[0]));
+    draft.wrap(code.editable(group)?, before, format!(" }}{close}"));
+    for &boxed in boxes {
+        draft.replace(code.editable_outer(boxed)?, &name);
+        progress.rebound.push((code.owner, boxed));
+    }
+    Ok(())
+}
+
+fn unbox_in_place(draft: &mut Draft, code: Code, expr: ExprId, boxed: ExprId, into_inner: &str) -> Step {
     let inner = code.editable(boxed)?;
     match code.body[expr] {
-        Expr::Deref(_) => draft.reframe(code.editable_outer(expr)?, inner, INTO_INNER, ")"),
-        _ if code.body.node(boxed).outer != inner => draft.reframe(code.body.node(boxed).outer, inner, INTO_INNER, ")"),
-        _ => draft.wrap(inner, INTO_INNER, ")"),
+        Expr::Deref(_) => draft.reframe(code.editable_outer(expr)?, inner, into_inner, ")"),
+        _ if code.body.node(boxed).outer != inner => draft.reframe(code.body.node(boxed).outer, inner, into_inner, ")"),
+        _ => draft.wrap(inner, into_inner, ")"),
     }
     Ok(())
 }

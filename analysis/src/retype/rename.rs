@@ -2,6 +2,7 @@
 
 use super::{Pointers, Usage, What};
 use crate::edit::{Draft, Step};
+use crate::facts::{COPED_WITH_BY_WHOLES, Family};
 use crate::model::{Namespace, Res};
 use crate::tree::{Item, Origin};
 use crate::types::{Fixity, Head, Sight, Ty};
@@ -39,6 +40,8 @@ const SHARED_FUNCTIONS: &[&str] = &[
     "into_inner",
     "unwrap_or_clone",
 ];
+const BOXING_METHODS: &[&str] = &["into_boxed_str", "into_boxed_slice"];
+const LENIENT: &str = "alloctune::lenient";
 const WEAK_FUNCTIONS: &[&str] = &["downgrade", "upgrade", "new_cyclic", "weak_count"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +67,17 @@ fn is_object(ty: &Ty) -> bool {
             && !ty.slot.is_some()
             && ty.args().len() == 1
             && is_object(ty.arg(0)))
+}
+
+/// What need not keep a family from being pooled.
+pub(super) fn coped_with(family: &Family) -> &'static [Fixity] {
+    // serde reads an unsized value through std's `Box`. A call that misses a conversion cannot compile.
+    match family.types().any(|ty| ty.arg(0).is_unsized()) {
+        _ if family.is_whole => COPED_WITH_BY_WHOLES,
+        true if family.name == "Box" && !family.fields.is_empty() => &[Fixity::UnknownSource, Fixity::Converted],
+        true => &[],
+        false => &[Fixity::Serde],
+    }
 }
 
 impl Replacement {
@@ -95,8 +109,8 @@ impl Pointers<'_> {
     }
 
     pub fn rename(&self, to: Replacement) -> Step<Candidate> {
-        // serde reads an unsized value through std's `Box`.
-        self.family.blocker(if self.is_sized() && !to.is_std() { &[Fixity::Serde] } else { &[] })?;
+        self.family.blocker(if to.is_std() { &[] } else { coped_with(self.family) })?;
+        let module = if to.is_std() { "" } else { self.runtime_module(to)? };
         let pointee = self.pointee_name();
         let (name, summary) = match to {
             Replacement::PooledBox => ("Box", format!("keep `{pointee}` in a pooled `Box`")),
@@ -118,21 +132,24 @@ impl Pointers<'_> {
             self.witness_constructors(&mut draft, "std_pointer");
         }
         if !to.is_std() {
-            self.keep_drop_check()?;
             draft.need(Library::Runtime);
-            if self.family.has(Fixity::Serde) {
+            // Where the flow is not known, a bound on serde's traits may pick an `impl`.
+            let has_serde = || self.facts.model[self.krate()].externs.contains_key("serde");
+            if self.family.has(Fixity::Serde) || (self.family.is_whole && has_serde()) {
                 draft.need_serde();
             }
             self.repair_unsizing(&mut draft)?;
+            self.repair_boxing(&mut draft)?;
         }
+        let name = if module == LENIENT && name == "Sc" { "Rc" } else { name };
         let names: Vec<Span> = self.family.mentions.iter().map(|(_, mention)| mention.name.span).collect();
         for mention in self.mentions() {
             let (mention, model) = (mention?, self.facts.model);
             let (span, written) = (mention.name.span, model.sources.text(mention.name.span));
-            let keeps_name = to == Replacement::PooledRc && Some(written) == self.facts.types.std_name(&mention.ty);
+            let keeps_name = name == "Rc" && !to.is_std() && Some(written) == self.facts.types.std_name(&mention.ty);
             if keeps_name
                 && mention.name.origin != Origin::Definition
-                && draft.reimport("alloctune", mention.scope, span, &names)
+                && draft.reimport(module, mention.scope, span, &names)
             {
                 // No other fix of this round may rename it, and code that a macro quotes stays as it is.
                 if model.can_edit(span) {
@@ -146,19 +163,31 @@ impl Pointers<'_> {
                 }
                 (Replacement::StdBox, _) => name.to_owned(),
                 (Replacement::StdRc, _) => draft.spell_alloc("rc", name, mention.scope, mention.name),
-                _ if self.facts.types.std_name(&mention.ty) == Some("Weak") => {
-                    draft.spell("alloctune", "Weak", mention.scope, mention.name)
+                _ => {
+                    let own = match self.facts.types.std_name(&mention.ty) {
+                        Some("Weak") => "Weak",
+                        Some("Arc") if self.family.is_whole => "AtomicSc",
+                        _ => name,
+                    };
+                    draft.spell(module, own, mention.scope, mention.name)
                 }
-                _ => draft.spell("alloctune", name, mention.scope, mention.name),
             };
             draft.replace(mention.name.span, text);
             draft.release(mention.scope, mention.name.span);
         }
         if self.family.name == "Box" {
-            let rebound = self.repair_moves(&mut draft)?;
+            let rebound = self.repair_moves(&mut draft, module)?;
             self.repair_borrows(&mut draft, &rebound)?;
         }
         draft.finish()
+    }
+
+    /// Where the runtime's pointer comes from. The lenient ones keep the drop check, and have fewer abilities.
+    fn runtime_module(&self, to: Replacement) -> Step<&'static str> {
+        let Err(blocker) = self.keep_drop_check() else { return Ok("alloctune") };
+        let lacks = |what: What| matches!(what, What::Own("new_cyclic") | What::Trait("Iterator"));
+        let has_twin = to != Replacement::AtomicSc && !self.family.has(Fixity::Conditional);
+        if has_twin && self.is_sized() && !self.has_use(lacks) { Ok(LENIENT) } else { Err(blocker) }
     }
 
     fn allow(&self, usage: Usage, to: Replacement) -> Step {
@@ -170,10 +199,23 @@ impl Pointers<'_> {
             What::Own(name) | What::Other(name) if to == Replacement::PooledRc && WEAK_FUNCTIONS.contains(&name) => {
                 Ok(())
             }
+            What::Other(name) if to == Replacement::PooledBox && BOXING_METHODS.contains(&name) => Ok(()),
             What::Trait(name) if FORWARDED_TRAITS.contains(&name) => Ok(()),
             What::Unsize if to.is_std() || self.is_object() => Ok(()),
             _ => Err(usage.refusal()),
         }
+    }
+
+    /// Only std's buffers box themselves, and only into std's `Box`.
+    fn repair_boxing(&self, draft: &mut Draft) -> Step {
+        for usage in self.usages().filter(|it| matches!(it.what, What::Other(name) if BOXING_METHODS.contains(&name))) {
+            let (code, expr) = usage.at.ok_or_else(|| usage.refusal())?;
+            let buffer = code.body.method(expr).ok_or_else(|| usage.refusal())?.receiver;
+            let contents = if usage.ty.arg(0).head == Head::Slice { "[_]" } else { "str" };
+            let before = format!("alloctune::Box::<{contents}>::from(");
+            draft.rewrap(code.editable(expr)?, code.editable(buffer)?, before, ")");
+        }
+        Ok(())
     }
 
     /// Only std's pointers become `dyn` by themselves.

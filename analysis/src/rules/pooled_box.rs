@@ -30,12 +30,13 @@
 use super::{Finder, Report};
 use crate::retype::{Pointers, Replacement};
 
-pub(super) const FINDERS: &[Finder] = &[Finder::Pointers(pooled_box)];
+pub(super) const FINDERS: &[Finder] =
+    &[Finder::Pointers(pooled_box), Finder::Workspace(|facts| Pointers::search_constrained(facts, pooled_box))];
 
 fn pooled_box(boxes: &Pointers) -> Option<Report> {
     let (name, twin) = (boxes.family.name, boxes.pooled_twin());
     let fits = match twin {
-        Replacement::PooledBox => boxes.is_sized() || boxes.is_object(),
+        Replacement::PooledBox => boxes.is_sized() || boxes.is_object() || boxes.is_buffer(),
         Replacement::PooledRc => boxes.is_sized(),
         _ => false,
     };

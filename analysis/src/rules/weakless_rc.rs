@@ -31,7 +31,8 @@ use super::{Finder, Report};
 use crate::retype::{Pointers, What};
 use crate::types::Head;
 
-pub(super) const FINDERS: &[Finder] = &[Finder::Pointers(weakless_rc)];
+pub(super) const FINDERS: &[Finder] =
+    &[Finder::Pointers(weakless_rc), Finder::Workspace(|facts| Pointers::search_constrained(facts, weakless_rc))];
 
 pub(super) fn weakless_rc(counted: &Pointers) -> Option<Report> {
     let (pointer, facts) = (counted.family.name, counted.facts);

@@ -227,7 +227,11 @@ impl<'a> Lowering<'a> {
             Some((Res::Item(item), used)) if used == length => item,
             Some((Res::Item(variant), used)) if used == length + 1 => self.model[variant].parent?,
             Some((Res::Item(_), _)) => return None,
-            Some(_) => return prim().filter(|_| length == 1),
+            Some((meaning, _)) => {
+                let is_bare = |segment: &Segment| segment.args.is_empty() && segment.bindings.is_empty();
+                let is_foreign = meaning == Res::Foreign && whole.is_some() && path.segments.iter().all(is_bare);
+                return prim().filter(|_| length == 1).or_else(|| is_foreign.then(Ty::foreign));
+            }
             None => {
                 let prim = prim();
                 if prim.is_none() {

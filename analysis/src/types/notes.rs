@@ -47,6 +47,8 @@ pub(crate) enum Passing {
         is_mutable: bool,
         is_implicit: bool,
     },
+    /// The expression names a function, and other code calls that with the value.
+    ToFunction,
 }
 
 /// Which conversions can be written at a handover. A type that can cross one kind can cross those before it.
@@ -102,6 +104,10 @@ pub(crate) enum UseKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fixity {
     Escaped,
+    /// The same, in `unsafe` code.
+    EscapedUnsafely,
+    /// `From` makes it out of a type that is not known.
+    UnknownSource,
     InForeignType,
     ForeignTrait,
     Associated,
@@ -126,7 +132,9 @@ pub(crate) enum Fixity {
 impl Fixity {
     pub fn reason(self) -> &'static str {
         match self {
-            Fixity::Escaped => "it reaches code whose types are not known",
+            Fixity::Escaped | Fixity::EscapedUnsafely | Fixity::UnknownSource => {
+                "it reaches code whose types are not known"
+            }
             Fixity::InForeignType => "it is part of a type that is not modelled",
             Fixity::ForeignTrait => "the signature of a trait from another crate names it",
             Fixity::Associated => "it is an associated type",
@@ -152,6 +160,8 @@ impl Fixity {
         matches!(
             self,
             Escaped
+                | EscapedUnsafely
+                | UnknownSource
                 | InForeignType
                 | ForeignTrait
                 | Associated
@@ -216,6 +226,8 @@ pub(crate) enum Role {
     Field,
     /// With this many arguments after the receiver.
     Method(usize),
+    /// The same, on a type from another crate, which has none of the workspace's inherent methods.
+    TraitMethod(usize),
     Path,
     /// In a macro call that was not expanded.
     Word,

@@ -163,6 +163,15 @@ impl Ty {
         Ty { head, slot: Slot(0), args: args.filter(|args| !args.is_empty()) }
     }
 
+    /// An unknown type that another crate declares and that has no arguments, so that it leads to none of ours.
+    pub fn foreign() -> Ty {
+        Ty::new(Head::Unknown, [Ty::UNKNOWN])
+    }
+
+    pub fn is_foreign(&self) -> bool {
+        self.head == Head::Unknown && !self.args().is_empty()
+    }
+
     pub fn reference(to: Ty, mutable: bool) -> Ty {
         Ty::new(if mutable { Head::RefMut } else { Head::Ref }, [to])
     }
@@ -187,8 +196,13 @@ impl Ty {
         matches!(self.head, Head::Ref | Head::RefMut)
     }
 
+    /// Whether it is `str` or a slice.
+    pub fn is_buffer_contents(&self) -> bool {
+        matches!(self.head, Head::Slice | Head::Prim(Prim::Str))
+    }
+
     pub fn is_unsized(&self) -> bool {
-        matches!(self.head, Head::Slice | Head::Dyn(_) | Head::Prim(Prim::Str))
+        self.is_buffer_contents() || matches!(self.head, Head::Dyn(_))
     }
 
     /// The type behind any references.

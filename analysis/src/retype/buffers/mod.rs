@@ -97,6 +97,7 @@ impl<'a> Buffers<'a> {
                 (Some(_), Some(_), _) => continue,
                 (None, _, Passing::Moved) => Repair::Enter,
                 (_, _, Passing::Moved) => Repair::Leave,
+                (_, to, Passing::ToFunction) => Repair::Call { enters: to.is_some() },
                 (None, _, Passing::Lent { is_mutable, is_implicit }) => Repair::Adopt { is_mutable, is_implicit },
                 (_, _, Passing::Lent { is_mutable, .. }) => Repair::Lend { is_mutable },
             };

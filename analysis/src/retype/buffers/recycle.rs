@@ -5,7 +5,7 @@
 use super::Buffers;
 use super::rewrite::{append_call, macro_name, surround};
 use super::uses::{FORWARDED_TRAITS, Repair, Repairs, Site, keep_if};
-use crate::edit::{Draft, Step};
+use crate::edit::{Draft, Names, Step};
 use crate::facts::{Code, Family};
 use crate::retype::{What, fits_frame};
 use crate::tree::{Expr, ExprId};
@@ -176,6 +176,12 @@ impl Buffers<'_> {
             }
             Repair::Construct => {
                 draft.replace(code.editable(expr)?, format!("{ty}::from"));
+                Ok(())
+            }
+            Repair::Call { enters } => {
+                let name = Names::new(code).fresh(&[if self.is_text() { "text" } else { "items" }]);
+                let conversion = if enters { "from_std" } else { "into_std" };
+                draft.wrap(code.editable(expr)?, format!("|{name}| "), format!("({ty}::{conversion}({name}))"));
                 Ok(())
             }
             Repair::Enter => self.make(draft, code, expr),

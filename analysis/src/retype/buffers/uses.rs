@@ -44,6 +44,8 @@ pub(super) enum Repair {
     Adopt { is_mutable: bool, is_implicit: bool },
     /// It is a function that copies text, for which the new type's `from` stands in.
     Construct,
+    /// It names a function, whose argument is to be converted from std's type, or else back to it.
+    Call { enters: bool },
     /// Look at its elements through so many references.
     View(usize),
     /// Iterate over references to its elements.
