@@ -9,9 +9,10 @@ use super::Inferred;
 use super::exports::Exports;
 use super::sightings::Sightings;
 use super::unresolved::Touch;
+use crate::model::Model;
 use crate::tree::{ItemId, ItemKind};
 use crate::types::{Fixity, Handover, Head, Mention, Role, Seam, Sight, Slot, SlotUse, Ty, UseKind};
-use crate::{Blocker, Span};
+use crate::{Blocker, Span, TargetKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct FamilyId(u32);
@@ -46,6 +47,11 @@ impl<'a> Family<'a> {
             .map(|(_, it)| &it.ty)
             .filter(|ty| !ty.any(&|part| part.head == Head::Omitted))
             .chain(self.uses.iter().map(|(_, it)| &it.ty))
+    }
+
+    /// The field that stands for it, which is a library's if there is one.
+    pub fn main_field(&self, model: &Model) -> Option<(ItemId, usize)> {
+        self.fields.iter().copied().min_by_key(|(owner, _)| model.crate_of(owner.unit).kind != TargetKind::Lib)
     }
 
     /// Each of its slots, some of them more than once.

@@ -71,7 +71,8 @@ pub(super) fn crates_of(workspace: &Workspace, closed_world: bool) -> Vec<Crate>
             let model = dependency.member.and_then(|member| libraries.get(&member)).map(|(_, id)| *id);
             krate.externs.insert(dependency.crate_name.as_str().into(), model);
         }
-        if let Some((name, id)) = libraries.get(&krate.package).filter(|_| krate.kind != TargetKind::Lib) {
+        let sees_library = !matches!(krate.kind, TargetKind::Lib | TargetKind::BuildScript);
+        if let Some((name, id)) = libraries.get(&krate.package).filter(|_| sees_library) {
             krate.externs.insert(name.clone(), Some(*id));
         }
     }

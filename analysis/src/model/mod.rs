@@ -12,7 +12,6 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::crates::Crate;
 use self::imports::Bindings;
 pub(crate) use self::imports::{Binding, Namespace, Res};
-use crate::parse::STD_FILE;
 use crate::tree::{Body, CrateId, ExprId, Gate, Item, ItemId, Name, Origin, Scope, ScopeId, Unit, UnitId};
 use crate::{Error, FileId, Files, Sources, Span, TargetKind, Workspace, parse};
 
@@ -200,7 +199,7 @@ impl Model {
     /// Whether that value is written in a macro's definition, where `into()` can follow it in every expansion.
     pub fn can_convert_in_macro(&self, owner: ItemId, expr: ExprId) -> bool {
         let at = self.value_at_run_time(owner, expr).map(|(body, value)| body.node(value).at);
-        at.is_some_and(|at| at.origin == Origin::Definition && at.span.file != STD_FILE && !self.is_frozen(at.span))
+        at.is_some_and(|at| at.origin == Origin::Definition && !self.is_frozen(at.span))
     }
 
     fn value_at_run_time(&self, owner: ItemId, expr: ExprId) -> Option<(&Body, ExprId)> {

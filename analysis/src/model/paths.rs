@@ -128,6 +128,7 @@ impl Model {
     }
 
     /// Of two aliases that differ only in that one is an `Rc` and the other an `Arc`, the latter, which allows more.
+    /// Their pooled twins have one model.
     fn atomic_twin(&self, meanings: &[Res]) -> Option<Res> {
         let target = |meaning: Res| {
             let Res::Item(alias) = meaning else { return None };
@@ -135,14 +136,15 @@ impl Model {
                 return None;
             };
             let (Res::Item(pointer), _) = self.resolve_by(path, Namespace::Type, only)? else { return None };
-            let pointer = self.std_name(pointer).filter(|name| matches!(*name, "Rc" | "Arc") && !alias.is_std())?;
+            let pointer =
+                self.std_name(pointer).filter(|name| matches!(*name, "Rc" | "Arc" | "Sc") && !alias.is_std())?;
             let params: Vec<&Name> = self[alias].generics.params.iter().map(|param| &param.name).collect();
             let pointee = self.sources.text(path.segments.last()?.args.first()?.at.span);
             Some((pointer, (self[alias].scope, params, pointee)))
         };
         let &[first, second] = meanings else { return None };
         match (target(first)?, target(second)?) {
-            (("Arc", one), ("Rc", other)) if one == other => Some(first),
+            (("Arc", one), ("Rc", other)) | (("Sc", one), ("Sc", other)) if one == other => Some(first),
             (("Rc", one), ("Arc", other)) if one == other => Some(second),
             _ => None,
         }

@@ -145,6 +145,8 @@ struct Transcriber<'t> {
     rounds: Vec<usize>,
     krate: CrateId,
     mark: Mark,
+    /// Whether its own tokens keep their place. Those of a modelled macro lie in no file of the workspace.
+    is_placed: bool,
 }
 
 impl<'t> Transcriber<'t> {
@@ -156,7 +158,7 @@ impl<'t> Transcriber<'t> {
     }
 
     fn own(&self, token: &Token) -> Token {
-        let at = token.at.map(|at| Location { origin: Origin::Definition, ..at });
+        let at = token.at.filter(|_| self.is_placed).map(|at| Location { origin: Origin::Definition, ..at });
         Token { at, mark: self.mark, ..token.clone() }
     }
 
@@ -234,8 +236,8 @@ fn as_argument(tree: &Tree) -> Tree {
 }
 
 impl Macro {
-    /// Expands a call by the first rule that matches. The macro's own tokens get `mark`.
-    pub fn expand(&self, input: &[Tree], mark: Mark) -> Option<Vec<Tree>> {
+    /// Expands a call in `caller` by the first rule that matches. The macro's own tokens get `mark`.
+    pub fn expand(&self, input: &[Tree], mark: Mark, caller: CrateId) -> Option<Vec<Tree>> {
         let (captures, template) = self.trees.chunks(4).find_map(|rule| {
             let [pattern, _arrow, template, ..] = rule else { return None };
             let mut captures = Captures::default();
@@ -243,7 +245,9 @@ impl Macro {
             Some((captures, template.inside()?))
         })?;
         let mut out = Vec::new();
-        Transcriber { captures, rounds: Vec::new(), krate: self.krate, mark }.transcribe(template, &mut out)?;
+        let is_placed = self.krate != CrateId::STD || caller == CrateId::STD;
+        Transcriber { captures, rounds: Vec::new(), krate: self.krate, mark, is_placed }
+            .transcribe(template, &mut out)?;
         Some(out)
     }
 }

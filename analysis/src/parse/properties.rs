@@ -39,7 +39,7 @@ fn words(trees: &[Tree]) -> Vec<String> {
 fn expand(rules: &str, input: &str) -> Option<Vec<String>> {
     let (name, krate, rules) = ("m".into(), CrateId(1), trees(rules));
     let definition = Macro { name, krate, span: NOWHERE, is_exported: false, is_conditional: false, trees: rules };
-    definition.expand(&trees(input), Mark(1)).map(|expansion| words(&expansion))
+    definition.expand(&trees(input), Mark(1), krate).map(|expansion| words(&expansion))
 }
 
 /// Tokens with balanced brackets, of which some touch and some have comments between them.

@@ -120,7 +120,8 @@ impl<'a> Pointers<'a> {
                 pointees.push(pointee);
             }
         }
-        let field = family.fields.first().map(|&(owner, index)| (owner, facts.model[owner].fields()[index].span));
+        let field =
+            family.main_field(facts.model).map(|(owner, index)| (owner, facts.model[owner].fields()[index].span));
         let mut pointers = Pointers {
             facts,
             family,

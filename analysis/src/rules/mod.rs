@@ -251,8 +251,10 @@ impl Pointers<'_> {
     /// A report on the whole family, with what one allocation costs as its label.
     fn report(&self, message: String, fixes: Vec<Step<Candidate>>) -> Report {
         let (owner, span) = self.home;
-        let field =
-            self.family.fields.first().map(|&(owner, at)| self.facts.model[owner].fields()[at].name.to_string());
+        let field = self
+            .family
+            .main_field(self.facts.model)
+            .map(|(owner, at)| self.facts.model[owner].fields()[at].name.to_string());
         let size = self.facts.size_of(self.pointee()).map(|size| format!("up to {size} bytes, "));
         let places = match self.sites.len() {
             1 => "one place".to_owned(),

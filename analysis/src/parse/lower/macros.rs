@@ -132,7 +132,7 @@ impl Lowerer<'_> {
             return None;
         }
         self.marks.push(*visible_locals);
-        let trees = definition.expand(&self.input(call), Mark(self.marks.len() as u32 - 1))?;
+        let trees = definition.expand(&self.input(call), Mark(self.marks.len() as u32 - 1), self.setting.krate)?;
         each_token(&trees, &mut |_| self.fuel = self.fuel.saturating_sub(1));
         self.reparse(&trees, frame, self.span(call), lower)
     }
