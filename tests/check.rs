@@ -56,9 +56,9 @@ fn a_lead_takes_one_row_unless_its_rule_has_a_level() {
 }
 
 #[test]
-fn a_small_saving_is_a_warning_only_in_a_loop_or_where_the_code_gets_no_longer() {
+fn a_small_saving_is_a_warning_only_in_a_loop_or_where_the_code_gets_shorter() {
     let library = r#"pub fn list(items: &[u32], out: &mut String) {
-        out.push_str(&format!("{} items", items.len()));
+        out.push_str(&format!("{} items\n", items.len()));
         for item in items {
             out.push_str(&format!("<{item}>"));
         }

@@ -26,9 +26,9 @@ pub fn is_high(finding: &Finding, sources: &Sources) -> bool {
         }
 }
 
-/// Whether the fix saves so little that it takes a loop to pay for the longer code.
+/// Whether the fix saves so little that it takes a loop to pay for a change that does not shorten the code.
 pub fn needs_a_loop(finding: &Finding, sources: &Sources) -> bool {
-    SMALL_SAVERS.contains(&finding.rule) && finding.fixes.iter().flatten().all(|fix| growth(fix, sources, words) > 0)
+    SMALL_SAVERS.contains(&finding.rule) && finding.fixes.iter().flatten().all(|fix| growth(fix, sources, words) >= 0)
 }
 
 /// Whether a loop or an iterator in its own function repeats the code.
@@ -59,7 +59,8 @@ fn growth(fix: &Candidate, sources: &Sources, count: fn(&str) -> usize) -> isize
 }
 
 fn words(code: &str) -> usize {
-    code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).count()
+    // A `\n` is no word, and `writeln!` takes one away.
+    code.replace("\\n", " ").split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).count()
 }
 
 fn statements(code: &str) -> usize {
