@@ -38,7 +38,7 @@ fn unique_rc(counted: &Pointers) -> Option<Report> {
         matches!(what, What::Trait("Clone")) || matches!(what, What::Own(name) if !matches!(name, "new" | "as_ref"))
     };
     let is_sole = counted.family.name != "Box" && !counted.family.is_fixed() && !counted.has_use(shares);
-    if !is_sole || !counted.is_sized() || counted.frequency() < Frequency::Open {
+    if !is_sole || !counted.is_sized() || counted.is_lost_to_a_twin() || counted.frequency() < Frequency::Open {
         return None;
     }
     let (pointer, pointee) = (counted.family.name, counted.pointee_name());

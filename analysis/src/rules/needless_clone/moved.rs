@@ -8,19 +8,35 @@ use crate::edit::Names;
 use crate::facts::{Code, Demand, Frequency};
 use crate::infer::Link;
 use crate::rules::Report;
-use crate::tree::{Expr, ExprId};
+use crate::tree::{Expr, ExprId, LocalId};
 
 /// Whether `expr` is a variable, or a field that can be moved out of one once it has `references` fewer.
 pub(super) fn is_movable_part(code: Code, expr: ExprId, references: u8) -> bool {
     let (Expr::Field { base, .. }, Link::Field { derefs, .. }) = (&code.body[expr], code.typed.link(expr)) else {
-        return code.body.local(expr).is_some() && code.typed[expr].is_ref() == (references > 0);
+        return code.body.local(expr).is_some_and(|local| !may_be_reference(code, local))
+            && code.typed[expr].is_ref() == (references > 0);
     };
     let ty = code.typed[*base].peeled();
     derefs == code.body.local(*base).map_or(0, |_| references)
         && !code.typed[expr].is_ref()
         && !ty.adt().is_some_and(|adt| code.facts.model[adt].attributes.is_foreign_facing)
         && !code.facts.implements_by_hand(ty, "Drop")
+        && !ty.adt().is_some_and(|adt| code.facts.model[adt].attributes.derives.iter().any(|it| it.contains("Drop")))
         && is_movable_part(code, *base, references)
+}
+
+/// Whether a pattern takes the variable out of what an unknown function passes to a closure. The pattern then gives it
+/// the type of the part, though it binds a reference if it is matched against one.
+fn may_be_reference(code: Code, local: LocalId) -> bool {
+    let is_unwritten = |local: LocalId| {
+        let Some(closure) = code.body[local].binder else { return false };
+        let Expr::Closure(it) = &code.body[closure] else { return false };
+        let is_unknown =
+            |call| matches!(code.body[call], Expr::Method(_) | Expr::Call { .. }) && code.callee(call).is_none();
+        it.params.iter().any(|(_, written)| written.is_none()) && code.body.parent(closure).is_some_and(is_unknown)
+    };
+    let whole = |part: &LocalId| code.place(code.origin(*part)?).map(|it| it.root);
+    !code.typed[local].is_ref() && std::iter::successors(Some(local), whole).any(is_unwritten)
 }
 
 /// Whether `expr` is a temporary that is no mere copy, or a variable or field that is never used again.

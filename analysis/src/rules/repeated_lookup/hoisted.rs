@@ -130,7 +130,7 @@ pub(super) fn invariant_helper(code: Code, call: ExprId, names: &mut Names) -> O
     let inputs: Vec<Stable> = inputs.iter().map(|&input| code.stable(input)).collect::<Option<_>>()?;
     let statement = invariant_in(code, call, &inputs).filter(|_| code.is_pure(call))?;
     let helper = &code.facts.model[helper].name;
-    let message = format!("`{helper}` repeats the same lookup in each turn of a loop");
+    let message = format!("`{helper}` makes the same lookup each time that a loop reaches it");
     Some(code.report(call, code.text(call), message, LABEL, remember(code, call, helper, statement, names)))
 }
 
