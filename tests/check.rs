@@ -56,20 +56,19 @@ fn a_lead_takes_one_row_unless_its_rule_has_a_level() {
 }
 
 #[test]
-fn a_small_saving_is_a_warning_only_in_a_loop_or_where_the_code_gets_shorter() {
+fn a_finding_is_a_lead_if_its_fix_adds_more_code_than_it_is_sure_to_pay_for() {
     let library = r#"pub fn list(items: &[u32], out: &mut String) {
         out.push_str(&format!("{} items\n", items.len()));
-        for item in items {
-            out.push_str(&format!("<{item}>"));
-        }
         println!("{}", items.len().to_string());
-        for _ in 0..2 {
-            let joined = items.iter().map(|item| format!("<{item}>")).collect::<Vec<_>>().join(", ");
-            out.push_str(joined.trim());
-        }
+    }
+    pub struct Queue(Vec<String>);
+    impl Queue {
+        pub fn first(&self) -> String { self.0[0].clone() }
+        fn last(&self) -> String { self.0[9].clone() }
+        pub fn width(&self) -> usize { self.first().len() + self.last().len() }
     }"#;
     let sandbox = Sandbox::new(&[("Cargo.toml", MANIFEST), ("src/lib.rs", library)]);
-    let levels = ["2:23: note[temp", "4:27: warning[temp", "6:24: warning[temp", "8:50: note[temp"];
+    let levels = ["2:23: note[temp", "3:24: warning[temp", "7:16: note[needless", "8:12: warning[needless"];
     sandbox.run("check --message-format short").expect(0, &levels);
 }
 

@@ -37,8 +37,7 @@ impl<'a> Sieve<'a> {
             return true;
         }
         let tree = self.trees.entry(file).or_insert_with(|| alloctune_rewrites::parse(source));
-        let code = node_at(tree, TextRange::new(start.into(), end.into()));
-        reporting::contains(&code) || price::needs_a_loop(finding, self.sources) && !price::is_in_loop(&code)
+        reporting::contains(&node_at(tree, TextRange::new(start.into(), end.into())))
     }
 }
 
@@ -53,11 +52,4 @@ pub fn table(leads: &[(&Finding, Diagnostic)]) -> Table {
         Some(vec![diagnostic.rule.clone(), diagnostic.location.as_ref()?.to_string(), fix.summary.clone()])
     };
     Table { rows: leads.iter().filter_map(row).collect(), ..Table::new(&["Lead", "Where", "Fix, if the code is hot"]) }
-}
-
-/// The code at the word `HERE`.
-#[cfg(test)]
-fn marked(text: &str) -> SyntaxNode {
-    let tree = ast::SourceFile::parse(text, ra_ap_syntax::Edition::LATEST).tree();
-    node_at(&tree, TextRange::at((text.find("HERE").unwrap() as u32).into(), 4.into()))
 }

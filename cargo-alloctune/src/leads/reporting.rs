@@ -16,6 +16,7 @@ const WORDS: &[&str] = &[
     "errors",
     "failure",
     "failures",
+    "trace",
     "warn",
     "warning",
     "warnings",
@@ -24,7 +25,7 @@ const WORDS: &[&str] = &[
 const FAILING_MACROS: &[&str] = &["bail", "panic", "todo", "unimplemented", "unreachable"];
 /// The other macros, and the methods, whose arguments are a message.
 const MESSENGERS: &[&str] =
-    &["anyhow", "context", "dbg", "eprint", "eprintln", "expect", "info", "ok_or_else", "trace", "with_context"];
+    &["anyhow", "context", "dbg", "eprint", "eprintln", "expect", "info", "ok_or_else", "with_context"];
 
 /// Whether a whole file is about reporting.
 pub fn is_module(file: &Path) -> bool {
@@ -143,7 +144,12 @@ fn last_name(path: Option<ast::Path>) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::leads::marked;
+
+    /// The code at the word `HERE`.
+    fn marked(text: &str) -> SyntaxNode {
+        let tree = ast::SourceFile::parse(text, ra_ap_syntax::Edition::LATEST).tree();
+        crate::leads::node_at(&tree, ra_ap_syntax::TextRange::at((text.find("HERE").unwrap() as u32).into(), 4.into()))
+    }
 
     #[test]
     fn code_reports_if_it_can_only_fail_or_makes_a_message() {
