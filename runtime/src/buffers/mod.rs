@@ -86,6 +86,21 @@ macro_rules! wraps_std {
             }
         }
 
+        // A map with one kind of key can be searched with the other.
+        impl<$($param)?> core::borrow::Borrow<$std> for $own {
+            #[inline]
+            fn borrow(&self) -> &$std {
+                self.as_std()
+            }
+        }
+
+        impl<$($param)?> core::borrow::Borrow<$own> for $std {
+            #[inline]
+            fn borrow(&self) -> &$own {
+                <$own>::from_std_ref(self)
+            }
+        }
+
         impl<$($param)?> AsMut<$slice> for $own {
             #[inline]
             fn as_mut(&mut self) -> &mut $slice {
