@@ -24,6 +24,32 @@ fn a_measured_fix_is_reported_and_a_second_run_has_nothing_to_do() {
 }
 
 #[test]
+fn a_corner_that_refuses_a_recycled_buffer_keeps_stds_and_the_rest_changes() {
+    let sandbox = Sandbox::binary(
+        r#"
+struct Line<'a> { words: Vec<&'a str> }
+
+fn main() {
+    for number in 0..9 {
+        let line = Line { words: "a b".split(' ').collect() };
+        let mut held: Vec<&str> = line.words;
+        // Only std's `Vec` may outlive this.
+        let last = number.to_string();
+        held.push(&last);
+        println!("{held:?}");
+    }
+}
+"#,
+    );
+    sandbox.run("fix --rule recycled-buffer --no-measure --allow-no-vcs").expect(0, &["kept"]);
+    let fixed = sandbox.read("src/main.rs");
+    assert!(
+        fixed.contains("words: alloctune::Vec<") && fixed.contains("held: Vec<&str> = line.words.into_std()"),
+        "{fixed}"
+    );
+}
+
+#[test]
 fn diff_changes_nothing_and_git_applies_it_to_a_file_saved_on_windows() {
     let on_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let sandbox = Sandbox::binary(&on_windows(TICKETS));

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 
 pub use ra_ap_syntax::Edition;
 
-use crate::Rule;
+use crate::{Rule, Span};
 
 /// The members of a cargo workspace.
 #[derive(Clone, Debug, Default)]
 pub struct Workspace {
     /// Every member, selected or not, because families cross crates.
     pub packages: Vec<Package>,
+    /// Where the compiler refused a new type for a `Vec` or a `String`. The values there keep theirs.
+    pub refused: Vec<Span>,
 }
 
 /// An index into [`Workspace::packages`].

@@ -26,7 +26,7 @@ fn injection(texts: &[&str]) -> Injection {
         fixes: Ok(vec![]),
     };
     let sources = Sources { files: texts.iter().map(file).collect() };
-    propose(&Workspace { packages: vec![package] }, &sources, &[&finding], &|_| true)
+    propose(&Workspace { packages: vec![package], ..Workspace::default() }, &sources, &[&finding], &|_| true)
 }
 
 fn subjects(texts: &[&str]) -> Vec<String> {

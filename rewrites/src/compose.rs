@@ -23,9 +23,17 @@ pub(crate) struct Origins {
     written: Vec<Owned<Range<usize>>>,
     /// Whole wraps, inner ones first.
     wrapped: Vec<Owned<Range<usize>>>,
+    /// Each stretch of the source that was kept, in order, with where it now starts.
+    kept: Vec<(usize, Range<usize>)>,
 }
 
 impl Origins {
+    /// The offset in the source of an offset in the result. New text maps to the end of what was kept before it.
+    pub(crate) fn source_offset(&self, offset: usize) -> usize {
+        let before = self.kept[..self.kept.partition_point(|(start, _)| *start <= offset)].last();
+        before.map_or(0, |(start, source)| (source.start + (offset - start)).min(source.end))
+    }
+
     /// The candidates that wrote text in `range`, or else those of the innermost wrap around it.
     pub(crate) fn blame(&self, range: Range<usize>) -> Vec<usize> {
         let meets = |written: &Range<usize>| {
@@ -130,6 +138,7 @@ impl Output<'_> {
     }
 
     fn copy_to(&mut self, end: usize) {
+        self.origins.kept.push((self.text.len(), self.consumed..end));
         self.text.push_str(&self.source[self.consumed..end]);
         self.consumed = end;
     }

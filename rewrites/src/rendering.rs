@@ -40,6 +40,12 @@ impl Rendering {
         self.origins.get(path).map(|origins| origins.blame(bytes)).unwrap_or_default()
     }
 
+    /// The bytes of a source file that these bytes of its rendering came from.
+    pub fn source_range(&self, path: &Path, bytes: Range<usize>) -> Range<usize> {
+        let source = |offset| self.origins.get(path).map_or(offset, |origins| origins.source_offset(offset));
+        source(bytes.start)..source(bytes.end)
+    }
+
     /// Formats each source file that was formatted before it was edited. Text moves, so such a file blames nobody after.
     pub fn keep_formatted(&mut self, sources: &Sources, formatter: &dyn Formatter) {
         for source in &sources.files {

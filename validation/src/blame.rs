@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::iter;
 use std::path::Path;
 
+use alloctune_analysis::{FileId, Sources, Span};
 use alloctune_rewrites::Rendering;
 use cargo_metadata::CompilerMessage;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
@@ -30,6 +31,16 @@ pub(crate) fn culprit(lab: &Lab<'_>, rendering: &Rendering, diagnostic: &Diagnos
         groups = blamed(&mut iter::once(diagnostic).chain(&diagnostic.children).flat_map(|it| &it.spans));
     }
     (groups.len() == 1).then(|| groups[0])
+}
+
+/// The place in the stage's sources that a diagnostic points at. Within a macro's expansion, that is its outermost call.
+pub(crate) fn place(lab: &Lab<'_>, sources: &Sources, rendering: &Rendering, diagnostic: &Diagnostic) -> Option<Span> {
+    let primary = diagnostic.spans.iter().find(|span| span.is_primary);
+    let span = iter::successors(primary, |span| Some(&span.expansion.as_ref()?.span)).last()?;
+    let path = lab.scratch.original(Path::new(&span.file_name));
+    let file = FileId(sources.files.iter().position(|file| file.path == path)? as u32);
+    let bytes = rendering.source_range(&path, span.byte_start as usize..span.byte_end as usize);
+    Some(Span { file, start: bytes.start as u32, end: bytes.end as u32 })
 }
 
 /// A diagnostic on one line.

@@ -5,7 +5,7 @@ use std::fs;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use alloctune_analysis::{self as analysis, Analysis, Dependency, Files, Workspace};
+use alloctune_analysis::{self as analysis, Analysis, Dependency, Files, Span, Workspace};
 use alloctune_rewrites::{AddedDependency, Rendering};
 
 use crate::cargo::{Cargo, output_of};
@@ -13,7 +13,7 @@ use crate::configurations::Configurations;
 use crate::draft::{read_if_present, resolved};
 use crate::ledger::{Ledger, circumstances};
 use crate::policy::Policy;
-use crate::round::Round;
+use crate::round::{Outcome, Round};
 use crate::shard::Territory;
 use crate::sift::Reason;
 use crate::suite::Suite;
@@ -24,6 +24,8 @@ use crate::{
 
 /// Far more rounds of fixes than any chain of rules needs. It ends the run if two rules undo each other.
 const MOST_STAGES: usize = 32;
+/// How often a run asks for fixes that leave out what did not compile. Errors in a library hide those in its users.
+const MOST_NARROWINGS: usize = 6;
 /// Tests that take longer than this are not run again only to learn what they cover.
 const QUICK_TESTS: Duration = Duration::from_secs(10);
 
@@ -203,30 +205,47 @@ impl Run<'_> {
     }
 
     fn rounds(&mut self, lab: &Lab<'_>, mut suite: Option<&mut Suite>) -> Result<(), Error> {
+        let mut narrowings = 0;
         while self.steps.len() <= MOST_STAGES {
             let (stage, findings) = (self.stage(), self.open_findings());
             if findings.is_empty() {
                 break;
             }
             let Run { ledger, configurations, .. } = self;
-            let round =
-                Round { lab, stage: &stage, ledger, judge: self.judge, configurations, suite: suite.as_deref_mut() };
-            let fixes = round.run(findings)?;
-            if fixes.is_empty() {
-                continue;
-            }
+            let (suite, may_narrow) = (suite.as_deref_mut(), narrowings < MOST_NARROWINGS);
+            let round = Round { lab, stage: &stage, ledger, judge: self.judge, configurations, suite, may_narrow };
+            let fixes = match round.run(findings)? {
+                Outcome::Kept(fixes) if fixes.is_empty() => continue,
+                Outcome::Kept(fixes) => fixes,
+                Outcome::Refused(places) => {
+                    narrowings += 1;
+                    self.narrow(places)?;
+                    continue;
+                }
+            };
             let rendering = stage.rewriter().fixes(&Fix::candidates(&fixes))?;
             let draft = stage.with(&rendering);
             if self.steps.iter().any(|step| step.stage.draft.identity() == draft.identity()) {
                 self.ledger.drop_all(fixes.into_iter().map(|fix| (fix, Reason::lasting("it undoes another fix"))));
                 continue;
             }
-            let mut workspace = stage.workspace.clone();
+            // The refused places have moved.
+            let mut workspace = Workspace { refused: Vec::new(), ..stage.workspace.clone() };
             for AddedDependency { package, name } in &rendering.added {
                 workspace.packages[package.0].dependencies.push(Dependency { crate_name: name.clone(), member: None });
             }
             self.steps.push(Step { stage: self.pipeline.analyze(draft, workspace)?, fixes, added: rendering.added });
         }
+        Ok(())
+    }
+
+    /// Analyzes the latest files again, for fixes that leave the values at these places alone.
+    fn narrow(&mut self, places: Vec<Span>) -> Result<(), Error> {
+        let stage = self.stage();
+        let mut workspace = stage.workspace.clone();
+        workspace.refused.extend(places);
+        self.steps.last_mut().expect("the first step stays").stage =
+            self.pipeline.analyze(stage.draft.clone(), workspace)?;
         Ok(())
     }
 

@@ -62,7 +62,7 @@ impl Project {
             targets: package.targets.iter().map(target).collect(),
             dependencies: package.dependencies.iter().map(|it| dependency(it, &metadata.packages, &patched)).collect(),
         });
-        let workspace = Workspace { packages: packages.collect() };
+        let workspace = Workspace { packages: packages.collect(), ..Workspace::default() };
         Ok(Project { cargo, features, metadata, workspace })
     }
 

@@ -129,7 +129,9 @@ impl Trial<'_> {
             let culprit = blame::culprit(lab, self.rendering, &complaint.message);
             Some((culprit.or_else(|| self.only_fix_seen_by(lab.locate(&complaint.target)?))?, reason(complaint)))
         });
-        Some(Objection { reason: reason(first), culprits: culprits.collect() })
+        let (sources, errors) = (&self.prover.stage.analysis.sources, complaints.iter().filter(|_| !lost.is_empty()));
+        let places = errors.filter_map(|error| blame::place(lab, sources, self.rendering, &error.message)).collect();
+        Some(Objection { reason: reason(first), culprits: culprits.collect(), places })
     }
 
     /// The fix to blame if no other one edits this target or a library.
@@ -159,6 +161,6 @@ impl Trial<'_> {
                     .extend((0..self.fixes.len()).filter(|&it| needs(&self.fixes[it])).map(|it| (it, reason.clone())));
             }
         }
-        Objection { reason: Reason::passing(format!("it does not build: {said}")), culprits }
+        Objection { culprits, ..Reason::passing(format!("it does not build: {said}")).into() }
     }
 }

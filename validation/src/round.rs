@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use alloctune_analysis::{Rule, Turn};
+use alloctune_analysis::{Rule, Span, Turn};
 use alloctune_rewrites::Claims;
 
 use crate::configurations::Configurations;
@@ -24,11 +24,20 @@ pub(crate) struct Round<'a> {
     pub(crate) configurations: &'a mut Configurations,
     /// The tests, once they have failed. Until then they run only at the end.
     pub(crate) suite: Option<&'a mut Suite>,
+    /// Whether the analysis may be asked for narrower fixes, if the late ones do not build.
+    pub(crate) may_narrow: bool,
+}
+
+pub(crate) enum Outcome {
+    /// The fixes to apply. At least one fix was settled.
+    Kept(Vec<Fix>),
+    /// Where the compiler refused the late fixes. One of them may span most of a program, and fail in one corner.
+    Refused(Vec<Span>),
 }
 
 impl Round<'_> {
-    /// Takes the open fixes of each finding, settles at least one, and returns those to apply.
-    pub(crate) fn run(mut self, mut findings: Vec<Vec<Fix>>) -> Result<Vec<Fix>, Error> {
+    /// Takes the open fixes of each finding.
+    pub(crate) fn run(mut self, mut findings: Vec<Vec<Fix>>) -> Result<Outcome, Error> {
         self.drop_overdue(&mut findings);
         self.drop_cold(&mut findings)?;
         let turns: Vec<Turn> = findings.iter().map(|fixes| fixes[0].finding().rule.turn()).collect();
@@ -43,10 +52,14 @@ impl Round<'_> {
             if batch.is_empty() {
                 break;
             }
+            let batch = self.witness(batch)?;
+            if let Some(places) = self.refusal(&safe, &batch)? {
+                return Ok(Outcome::Refused(places));
+            }
             safe = self.prove(safe, batch)?;
         }
         if safe.is_empty() {
-            return Ok(safe);
+            return Ok(Outcome::Kept(safe));
         }
         safe.sort_by_key(|fix| Reverse(self.runs(fix)));
         let proven = safe.len();
@@ -63,7 +76,7 @@ impl Round<'_> {
                 self.challenge(&mut kept, index, rival)?;
             }
         }
-        Ok(kept)
+        Ok(Outcome::Kept(kept))
     }
 
     fn runs(&self, fix: &Fix) -> Option<u64> {
@@ -120,11 +133,25 @@ impl Round<'_> {
         offered.into_iter().filter(|fix| claims.admit(&fix.candidate().edits)).cloned().collect()
     }
 
-    /// Adds to `safe` the part of the batch that passes every check beside it.
-    fn prove(&mut self, safe: Vec<Fix>, batch: Vec<Fix>) -> Result<Vec<Fix>, Error> {
+    fn witness(&mut self, batch: Vec<Fix>) -> Result<Vec<Fix>, Error> {
         let witnessed = self.prover().witness(batch)?;
         self.ledger.drop_all(witnessed.dropped);
-        let mut passed = self.build(&safe, witnessed.kept)?;
+        Ok(witnessed.kept)
+    }
+
+    /// The places, not known so far, at which a batch of late fixes fails to compile.
+    fn refusal(&self, safe: &[Fix], batch: &[Fix]) -> Result<Option<Vec<Span>>, Error> {
+        if !self.may_narrow || batch.is_empty() || !batch.iter().all(Fix::comes_late) {
+            return Ok(None);
+        }
+        let mut places = self.prover().build(&[batch, safe].concat())?.map(|it| it.places).unwrap_or_default();
+        places.retain(|place| !self.stage.workspace.refused.contains(place));
+        Ok((!places.is_empty()).then_some(places))
+    }
+
+    /// Adds to `safe` the part of a witnessed batch that passes every other check beside it.
+    fn prove(&mut self, safe: Vec<Fix>, batch: Vec<Fix>) -> Result<Vec<Fix>, Error> {
+        let mut passed = self.build(&safe, batch)?;
         if let Some(suite) = &mut self.suite {
             let tested = sift(vec![passed], |fixes, _| {
                 Ok(suite.judge(self.lab, &self.stage.with_fixes(&[&safe, fixes].concat())?)?.map(Objection::from))
@@ -151,7 +178,8 @@ impl Round<'_> {
         if !fits || !self.ledger.is_open(&rival) || !self.judge.can_compare() {
             return Ok(());
         }
-        let changed = self.prove(others, vec![rival.clone()])?;
+        let witnessed = self.witness(vec![rival.clone()])?;
+        let changed = self.prove(others, witnessed)?;
         if changed.len() == kept.len() {
             let wins =
                 self.judge.prefers(self.lab, &self.stage.with_fixes(kept)?, &self.stage.with_fixes(&changed)?)?;

@@ -1,5 +1,6 @@
 //! Finds the bad items in a batch with few trials.
 
+use alloctune_analysis::Span;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -32,18 +33,20 @@ pub struct Objection {
     pub reason: Reason,
     /// The items that are known to be at fault, by their index in the trial.
     pub culprits: Vec<(usize, Reason)>,
+    /// Where the compiler found errors.
+    pub places: Vec<Span>,
 }
 
 impl Objection {
     /// Blames these items for one reason.
     pub fn to(culprits: impl IntoIterator<Item = usize>, reason: Reason) -> Objection {
-        Objection { culprits: culprits.into_iter().map(|index| (index, reason.clone())).collect(), reason }
+        Objection { culprits: culprits.into_iter().map(|index| (index, reason.clone())).collect(), ..reason.into() }
     }
 }
 
 impl From<Reason> for Objection {
     fn from(reason: Reason) -> Objection {
-        Objection { reason, culprits: Vec::new() }
+        Objection { reason, culprits: Vec::new(), places: Vec::new() }
     }
 }
 

@@ -185,8 +185,16 @@ impl<'a> Families<'a> {
         }
     }
 
-    fn fix(&mut self, ty: &Ty, reason: Fixity, span: Span) {
+    pub(super) fn fix(&mut self, ty: &Ty, reason: Fixity, span: Span) {
         ty.walk(&mut |part| self.change(part.slot, |family| family.fix(reason, span)));
+    }
+
+    /// What a function takes and returns does not lie behind a pointer to it.
+    fn fix_pointed_to(&mut self, ty: &Ty, span: Span) {
+        self.change(ty.slot, |family| family.fix(Fixity::RawPointer, span));
+        if !matches!(ty.head, Head::Dyn(_) | Head::Fn) {
+            ty.args().iter().for_each(|arg| self.fix_pointed_to(arg, span));
+        }
     }
 
     /// Adds what only the whole workspace shows.
@@ -220,7 +228,7 @@ impl<'a> Families<'a> {
             match sighting.sight {
                 Sight::Identity => self.fix(&sighting.ty, Fixity::Identity, sighting.span),
                 Sight::Bytes | Sight::Adopted => self.fix(&sighting.ty, Fixity::Bytes, sighting.span),
-                Sight::Address => self.fix(&sighting.ty, Fixity::RawPointer, sighting.span),
+                Sight::Address => self.fix_pointed_to(&sighting.ty, sighting.span),
                 Sight::Size | Sight::Count => {}
             }
         }

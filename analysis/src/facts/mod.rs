@@ -17,6 +17,7 @@ mod layout;
 mod loans;
 mod panics;
 mod properties;
+mod refusals;
 mod settled;
 mod sightings;
 mod threads;
@@ -43,7 +44,7 @@ pub(crate) use self::wholes::COPED_WITH_BY_WHOLES;
 use crate::infer::{Typed, infer};
 use crate::model::Model;
 use crate::tree::{CrateId, ItemId, Name};
-use crate::types::{Notes, NotesPerItem, PerItem, Seam, Types};
+use crate::types::{Fixity, Notes, NotesPerItem, PerItem, Seam, Types};
 use crate::{Options, Span, TargetKind, Workspace};
 
 /// The output of inference, which the facts borrow from.
@@ -156,6 +157,7 @@ impl<'a> Facts<'a> {
     pub fn pieces(&self, cut: Seam) -> Families<'a> {
         let mut pieces = Families::new(self.inferred, Some(cut));
         pieces.restrict(self.inferred, &self.exports, &self.touched, &self.sightings);
+        self.refused_types().into_iter().for_each(|(ty, place)| pieces.fix(ty, Fixity::Refused, place));
         pieces
     }
 

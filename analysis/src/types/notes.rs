@@ -127,6 +127,7 @@ pub(crate) enum Fixity {
     Identity,
     Bytes,
     RawPointer,
+    Refused,
 }
 
 impl Fixity {
@@ -151,6 +152,7 @@ impl Fixity {
             Fixity::Identity => "its type is observed through `Any` or by name",
             Fixity::Bytes => "its bytes are reinterpreted",
             Fixity::RawPointer => "a raw pointer points to it",
+            Fixity::Refused => "the compiler refused its new type",
         }
     }
 

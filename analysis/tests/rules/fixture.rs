@@ -101,7 +101,7 @@ impl Fixture {
                 .map(|name| alloctune_analysis::Dependency { crate_name: name.to_owned(), member: None })
                 .into(),
         };
-        Workspace { packages: vec![package] }
+        Workspace { packages: vec![package], ..Workspace::default() }
     }
 
     pub fn analyze(&self) -> Result<Analysis, Error> {

@@ -42,7 +42,7 @@ impl Fixture {
         };
         Fixture {
             files: BTreeMap::from([(package.manifest.clone(), manifest.to_owned())]),
-            workspace: Workspace { packages: vec![package] },
+            workspace: Workspace { packages: vec![package], ..Workspace::default() },
             sources: Sources { files: vec![SourceFile { path: root, text: library.into(), edition }] },
         }
     }
