@@ -6,8 +6,8 @@ use super::exports::Exports;
 use super::instances::Instances;
 use super::{Facts, Inferred};
 use crate::tree::{CrateId, ItemId};
-use crate::types::{Head, Sight, Sighting, Ty};
-use crate::{Span, TargetKind};
+use crate::types::{Head, Prim, Sight, Sighting, Ty};
+use crate::{Blocker, Span, TargetKind};
 
 /// Each sighting with the crate that makes it. A generic one stands once for each type that it is given.
 pub(super) struct Sightings(pub Vec<(CrateId, Sighting)>);
@@ -91,6 +91,13 @@ impl Facts<'_> {
             _ => parts.iter().any(|part| part.head != Head::Unknown && part.could_be(seen)),
         };
         self.sighting(Sight::Address, krate, is_part)
+    }
+
+    /// Blocks a change that moves a `str` or a slice, if the program may take its address.
+    pub fn keep_contents_in_place(&self, contents: &Ty, krate: CrateId) -> Result<(), Blocker> {
+        let bytes = (contents.head == Head::Prim(Prim::Str)).then(|| Ty::new(Head::Slice, [Prim::U8.into()]));
+        let taken = [contents].into_iter().chain(&bytes).find_map(|ty| self.address_taken_within(ty, krate));
+        taken.map_or(Ok(()), |span| Err(Blocker::new("the address of its elements may be taken", span)))
     }
 
     /// An allocator written in a program that links `krate`. It sees each allocation that a fix would remove.

@@ -82,9 +82,6 @@ impl Pointers<'_> {
         let Some(place) = code.place(boxed).filter(|_| !moves_everything(code, expr)) else {
             return unbox(draft, progress);
         };
-        if let Some(parts) = parts_moved_together(code, expr, &place) {
-            return unbox_together(draft, code, &parts, progress);
-        }
         let root = code.body.subtree(boxed).next().unwrap_or(boxed);
         let sees_old_value = |used: ExprId| code.may_follow(root, used) && !refills.precede(used);
         let later = code.touches(&place, code.body.root()).filter(|&used| sees_old_value(used)).max();
@@ -107,6 +104,9 @@ impl Pointers<'_> {
             (_, Some(stretch)) if is_safe => {
                 reallocate(draft, progress)?;
                 rebind(draft, code, place.root, stretch, &dropped, progress)?;
+            }
+            _ if let Some(parts) = parts_moved_together(code, expr, &place) => {
+                return unbox_together(draft, code, &parts, progress);
             }
             _ if code.std_type(part) == Some("Option") && code.is_moved_whole(part) => {
                 draft.wrap(code.editable_outer(part)?, "", ".take()");

@@ -253,6 +253,10 @@ impl Pointers<'_> {
                 return Err(Blocker::new("a raw pointer to its value may be adopted", span));
             }
         }
+        // std boxes a full buffer where it lies.
+        if self.pointee().is_buffer_contents() {
+            self.facts.keep_contents_in_place(self.pointee(), self.krate())?;
+        }
         let holds_family = |seen: &Ty| self.facts.inline_parts(seen).iter().any(|part| self.is_member(part));
         match self.facts.sighting_of_known(Sight::Bytes, self.krate(), holds_family) {
             Some(span) => Err(Blocker::new("the bytes of its owner are reinterpreted", span)),

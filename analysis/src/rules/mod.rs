@@ -169,7 +169,6 @@ rules! {
     WeaklessRc "weakless-rc" "weakless_rc.rs" weakless_rc DropWeakCount;
     StackObject "stack-object" "stack_object/mod.rs" stack_object Inline;
     ReusedBox "reused-box" "reused_box/mod.rs" reused_box Reuse;
-    PooledBox "pooled-box" "pooled_box.rs" pooled_box Unbox;
     RepeatedLookup "repeated-lookup" "repeated_lookup/mod.rs" repeated_lookup LookUpOnce;
     OwnedKey "owned-key" "owned_key/mod.rs" owned_key Borrow;
     TempString "temp-string" "temp_string/mod.rs" temp_string Borrow, is_minor: true;
@@ -177,6 +176,7 @@ rules! {
         yields_to: &[Rule::OwnedKey, Rule::TempString];
     LoopBuffer "loop-buffer" "loop_buffer/mod.rs" loop_buffer Reuse, is_minor: true;
     Capacity "capacity" "capacity/mod.rs" capacity Reserve, is_minor: true;
+    PooledBox "pooled-box" "pooled_box.rs" pooled_box Unbox;
     SharedClone "shared-clone" "shared_clone.rs" shared_clone Share, activation: Activation::Speculative;
     ShortVec "short-vec" "short_vec/mod.rs" short_vec Inline, activation: Activation::Speculative,
         turn: Turn::Spare;

@@ -2,7 +2,8 @@
 //!
 //! They become the runtime's `Box`, which takes a slot from a pool. Moves out of a box, borrows of two of its
 //! fields at once and coercions to `dyn`, which only std's `Box` allows, are rewritten. An `Rc` that gets a `Weak`
-//! becomes the runtime's `Rc` and `Weak`.
+//! becomes the runtime's `Rc` and `Weak`. A boxed `str` or slice is pooled too. In an exported generic type the pointers
+//! come from `alloctune::lenient`, which keeps the drop check of std's.
 //!
 //! # Before
 //! ```rust,ignore
@@ -23,9 +24,9 @@
 //! ```
 //!
 //! # What blocks it
-//! `into_raw`, `leak`, `Any`, a trait implemented for the box itself, a derive that is not std's, unsafe code or an
-//! unknown macro; and a partial move that would run the rest's destructor earlier. An exported generic type keeps
-//! std's `Box`, because only that may outlive what its value borrows.
+//! `into_raw`, `leak`, `Any`, a trait implemented for any `Box<T>`, a derive that is neither std's nor serde's, unsafe
+//! code or an unknown macro; and a partial move that would run the rest's destructor earlier. Boxes that reach code whose
+//! types are not known change only if they are the nodes of one tree or list, and then all of them do.
 
 use super::{Finder, Report};
 use crate::retype::{Pointers, Replacement};

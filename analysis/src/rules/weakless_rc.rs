@@ -23,9 +23,10 @@
 //! ```
 //!
 //! # What blocks it
-//! A raw pointer made from it, `Any`, a trait implemented for the pointer itself, a derive that is not std's, unsafe
-//! code or an unknown macro. An exported generic type keeps std's pointers, because only those may outlive what
-//! their value borrows.
+//! A raw pointer made from it, `Any`, a trait implemented for any `Rc<T>`, a derive that is neither std's nor serde's,
+//! unsafe code or an unknown macro. An `Rc` that reaches code whose types are not known, or that `cfg` may turn into an
+//! `Arc`, changes only if it is a node of a tree or a list. In an exported generic type an `Rc` becomes
+//! `alloctune::lenient::Rc` and an `Arc` stays, because users may drop the type after what it borrows.
 
 use super::{Finder, Report};
 use crate::retype::{Pointers, What};

@@ -172,6 +172,29 @@ fn what_cannot_be_seen_blocks_what_it_may_touch() {
 }
 
 #[test]
+fn well_known_macros_and_lists_of_types_hide_nothing() {
+    for call in [
+        "lazy_static! { static ref TOTAL: u32 = Owner { part: Box::new(Part(1)) }.part.0; }",
+        "quickcheck! { fn holds(n: u32) -> bool { Owner { part: Box::new(Part(n)) }.part.0 == n } }",
+        "impl foreign::Deserializer for Part { forward_to_deserialize_any! { bool part } }",
+        "macro_rules! each { ($($t:ty)*) => { $(impl From<$t> for Owner { fn from(_: $t) -> Owner { todo!() } })* } }
+         each!(u8 &str u16);",
+    ] {
+        assert_fixed(&format!("{PIMPL}{call}"));
+    }
+}
+
+#[test]
+fn a_type_from_another_crate_has_none_of_our_methods() {
+    let getter = "impl Owner { fn boxed(&self) -> Box<Part> { Box::new(Part(self.part.0)) } fn set(&mut self) { self.part = self.boxed(); } }";
+    assert_fixed(&format!("{PIMPL}{getter} fn f(it: &std::fs::FileTimes) {{ it.boxed(); }}"));
+    assert_blocked(
+        &format!("{PIMPL}{getter} fn f(it: &std::mem::Wrapper<Owner>) {{ it.boxed(); }}"),
+        "code whose types are not known may use it",
+    );
+}
+
+#[test]
 fn a_macro_of_an_inline_module_shadows_none_elsewhere() {
     let shadow = "mod inner { macro_rules! assert_eq { ($($all:tt)*) => { foreign::log!($($all)*) } } }";
     let compares = "fn f(o: &Owner) { assert_eq!(o.part.0, 1); }";

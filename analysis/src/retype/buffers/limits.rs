@@ -48,12 +48,9 @@ impl<'a> Buffers<'a> {
     pub(super) fn keep_unobserved(&self) -> Step {
         let (facts, krate) = (self.facts, self.krate());
         self.keep_room_unobserved()?;
-        let text = [Ty::from(Prim::Str), Ty::new(Head::Slice, [Prim::U8.into()])];
         let slices = self.elements().into_iter().map(|element| Ty::new(Head::Slice, [element.clone()]));
-        let mut contents = slices.chain(text.into_iter().filter(|_| self.is_text()));
-        if let Some(span) = contents.find_map(|ty| facts.address_taken_within(&ty, krate)) {
-            return Err(Blocker::new("the address of its elements may be taken", span));
-        }
+        let mut contents = slices.chain(self.is_text().then(|| Prim::Str.into()));
+        contents.try_for_each(|contents| facts.keep_contents_in_place(&contents, krate))?;
         self.keep_unseen(Sight::Size)?;
         self.keep_unseen(Sight::Bytes)
     }
