@@ -32,12 +32,12 @@ fn family_reports(facts: &Facts) -> Vec<(Rule, Report)> {
 }
 
 fn workspace_reports(facts: &Facts) -> Vec<(Rule, Report)> {
-    let mut reports = Vec::new();
-    for (rule, finder) in finders(&facts.options.rules) {
-        let Finder::Workspace(find) = finder else { continue };
-        reports.extend(find(facts).into_iter().filter(|it| is_selected(facts, it.owner)).map(|it| (rule, it)));
-    }
-    reports
+    let finders: Vec<(Rule, Finder)> = finders(&facts.options.rules).collect();
+    let reports = finders.into_par_iter().with_max_len(1).flat_map_iter(|(rule, finder)| {
+        let found = if let Finder::Workspace(find) = finder { find(facts) } else { Vec::new() };
+        found.into_iter().filter(|it| is_selected(facts, it.owner)).map(move |it| (rule, it))
+    });
+    reports.collect()
 }
 
 /// The reports of the plain finders, and those of the speculative ones.
@@ -105,9 +105,10 @@ fn item_path(facts: &Facts, item: ItemId) -> String {
 }
 
 pub(crate) fn findings(facts: &Facts) -> Result<Vec<Finding>, Error> {
-    let (mut reports, [more, guesses]) = rayon::join(|| family_reports(facts), || code_reports(facts));
+    let local = || rayon::join(|| family_reports(facts), || code_reports(facts));
+    let (global, (mut reports, [more, guesses])) = rayon::join(|| workspace_reports(facts), local);
     let guessed: FxHashSet<(Rule, Span)> = guesses.iter().map(|(rule, report)| (*rule, report.span)).collect();
-    reports.extend(guesses.into_iter().chain(more).chain(workspace_reports(facts)));
+    reports.extend(guesses.into_iter().chain(more).chain(global));
     reports.sort_by_key(|(rule, report)| (&facts.model.sources[report.span.file].path, report.span.start, *rule));
     reports.dedup_by_key(|(rule, report)| (*rule, report.span));
     let fixable = reports.iter().filter(|(_, report)| report.fixes.iter().any(Result::is_ok));

@@ -78,8 +78,13 @@ static WORKERS: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
 /// Reads every target of the workspace and reports the waste in its selected packages.
 pub fn analyze(workspace: &Workspace, files: &dyn Files, options: &Options) -> Result<Analysis, Error> {
     WORKERS.install(|| {
-        let model = model::Model::load(workspace, files, options.closed_world)?;
-        let findings = driver::findings(&facts::Facts::new(workspace, options, &facts::Inferred::new(&model)))?;
-        Ok(Analysis { sources: model.sources, findings })
+        let mut model = model::Model::load(workspace, files, options.closed_world)?;
+        let inferred = facts::Inferred::new(&model);
+        let findings = driver::findings(&facts::Facts::new(workspace, options, &inferred))?;
+        // Freeing these takes a twentieth of the time, and nobody has to wait for it.
+        let tables = (inferred.typed, inferred.declared, inferred.done, inferred.types.signatures);
+        let sources = std::mem::take(&mut model.sources);
+        WORKERS.spawn(move || drop((tables, model)));
+        Ok(Analysis { sources, findings })
     })
 }

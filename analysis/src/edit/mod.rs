@@ -53,7 +53,7 @@ impl Code<'_> {
 
     /// The same, with its parentheses.
     pub fn editable_outer(&self, expr: ExprId) -> Step<Span> {
-        self.editable(expr).map(|_| self.body.node(expr).outer)
+        self.editable(expr).map(|_| self.body.outer(expr))
     }
 
     /// Whether `inner` is compiled under a condition that `outer` is not.

@@ -101,9 +101,8 @@ impl Code<'_> {
 
     /// Whether any expression can stand where this one does without parentheses.
     pub fn is_delimited(&self, expr: ExprId) -> bool {
-        let node = self.body.node(expr);
-        node.outer != node.at.span
-            || node.parent.is_none_or(|parent| match &self.body[parent] {
+        self.body.outer(expr) != self.span(expr)
+            || self.body.parent(expr).is_none_or(|parent| match &self.body[parent] {
                 Expr::Assign { value, .. } => *value == expr,
                 Expr::Match { value, .. } => *value != expr,
                 Expr::Call { .. } | Expr::Method(_) | Expr::Index { .. } => !self.has_postfix(expr),

@@ -50,7 +50,7 @@ impl Code<'_> {
     /// What a call or a method call passes, the receiver first.
     pub fn operands(&self, call: ExprId) -> Vec<ExprId> {
         match &self.body[call] {
-            Expr::Call { args, .. } => args.clone(),
+            Expr::Call { args, .. } => args.to_vec(),
             Expr::Method(call) => [call.receiver].into_iter().chain(call.args.iter().copied()).collect(),
             _ => Vec::new(),
         }

@@ -11,6 +11,8 @@ use crate::infer::{Link, Typed};
 use crate::model::Model;
 use crate::tree::{Body, Expr, ExprId, ItemId, LoopHead};
 
+const RECENT_EDGES: usize = 8;
+
 /// How often some code may run, judging by the source alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Frequency {
@@ -140,7 +142,10 @@ impl CallGraph {
 
     fn connect(&mut self, caller: Option<ItemId>, callee: Option<ItemId>) -> NodeIndex {
         let (from, to) = (self.node(caller), self.node(callee));
-        self.graph.add_edge(from, to, ());
+        // A caller's edges are added together, and most repeat a recent one.
+        if !self.graph.neighbors(from).take(RECENT_EDGES).any(|known| known == to) {
+            self.graph.add_edge(from, to, ());
+        }
         to
     }
 

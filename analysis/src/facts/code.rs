@@ -59,7 +59,7 @@ impl<'a> Code<'a> {
 
     /// The source of an expression, with its parentheses.
     pub fn text(&self, expr: ExprId) -> &'a str {
-        self.facts.model.sources.text(self.body.node(expr).outer)
+        self.facts.model.sources.text(self.body.outer(expr))
     }
 
     /// The name of the type of std that an expression has, behind any references.

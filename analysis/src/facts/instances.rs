@@ -1,6 +1,7 @@
 //! The types that each generic parameter may stand for.
 
 use std::collections::VecDeque;
+use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,10 +9,22 @@ use super::Inferred;
 use super::exports::Exports;
 use super::unresolved::Touch;
 use crate::tree::{ItemId, ItemKind};
-use crate::types::{Head, Lowering, Param, Ty};
+use crate::trim::Trim;
+use crate::types::{Head, Lowering, Param, Pool, Ty};
 
 #[derive(Default)]
-pub(super) struct Instances(FxHashMap<Param, FxHashSet<Ty>>);
+pub(super) struct Instances {
+    /// Each type once. The lists in `given` hold their numbers.
+    pool: Pool,
+    given: FxHashMap<Param, Given>,
+}
+
+#[derive(Default)]
+struct Given {
+    direct: Vec<u32>,
+    /// With each parameter among them replaced by its own, once that is asked for.
+    all: OnceLock<Box<[u32]>>,
+}
 
 impl Instances {
     pub fn new(inferred: &Inferred, exports: &Exports, touched: &[Touch]) -> Instances {
@@ -22,11 +35,7 @@ impl Instances {
         }
         for item in inferred.items() {
             let signature = &inferred.types.signatures[item];
-            let in_body = model[item]
-                .body()
-                .into_iter()
-                .flat_map(|body| body.subtree(body.root()))
-                .map(|expr| &inferred.typed[item][expr]);
+            let in_body = inferred.typed[item].of_exprs();
             signature
                 .inputs
                 .iter()
@@ -47,14 +56,22 @@ impl Instances {
             (0..model[owner].generics.params.len() as u16)
                 .for_each(|index| instances.add(Param { owner, index }, &Ty::UNKNOWN));
         }
+        for given in instances.given.values_mut() {
+            given.direct.sort_unstable();
+            given.direct.dedup();
+            given.direct.trim();
+        }
+        instances.pool.close();
         instances
     }
 
     fn add(&mut self, param: Param, ty: &Ty) {
-        let known = self.0.entry(param).or_default();
-        if ty.head != Head::Param(param) && !known.contains(ty) {
-            known.insert(ty.clone());
+        if ty.head == Head::Param(param) {
+            return;
         }
+        let number = self.pool.number(ty);
+        let direct = &mut self.given.entry(param).or_default().direct;
+        direct.extend((direct.last() != Some(&number)).then_some(number));
     }
 
     fn add_arguments(&mut self, ty: &Ty) {
@@ -81,16 +98,21 @@ impl Instances {
 
     /// The types that `param` may stand for, followed through other parameters. Their arguments may still be generic.
     pub fn of(&self, param: Param) -> Vec<&Ty> {
-        let (mut queue, mut found) = (VecDeque::from([param]), Vec::new());
-        let mut visited = FxHashSet::from_iter([param]);
+        let all = self.given.get(&param).map(|given| given.all.get_or_init(|| self.follow(param)));
+        all.map_or(Vec::new(), |all| all.iter().map(|&number| &self.pool.types[number as usize]).collect())
+    }
+
+    fn follow(&self, param: Param) -> Box<[u32]> {
+        let (mut queue, mut seen, mut found) = (VecDeque::from([param]), FxHashSet::default(), Vec::new());
         while let Some(param) = queue.pop_front() {
-            for ty in self.0.get(&param).into_iter().flatten() {
-                match ty.head {
-                    Head::Param(inner) => queue.extend(visited.insert(inner).then_some(inner)),
-                    _ => found.push(ty),
+            let direct = self.given.get(&param).into_iter().flat_map(|given| &given.direct);
+            for &number in direct.filter(|&&number| seen.insert(number)) {
+                match self.pool.types[number as usize].head {
+                    Head::Param(inner) => queue.push_back(inner),
+                    _ => found.push(number),
                 }
             }
         }
-        found
+        found.into()
     }
 }

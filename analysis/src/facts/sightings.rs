@@ -1,5 +1,7 @@
 //! The types whose size, address, identity or bytes the program looks at.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashSet;
 
 use super::exports::Exports;
@@ -83,7 +85,7 @@ impl Facts<'_> {
 
     /// Where the program takes the address of a `ty`, or of something stored in place within one.
     pub fn address_taken_within(&self, ty: &Ty, krate: CrateId) -> Option<Span> {
-        let parts = self.inline_parts(ty);
+        let parts = LazyCell::new(|| self.inline_parts(ty));
         let is_part = |seen: &Ty| match seen.head {
             Head::Slice => parts
                 .iter()

@@ -153,7 +153,7 @@ impl Inference<'_> {
                 }
                 shared.unwrap_or_else(never)
             }
-            Expr::Loop { label, head, body } => self.loop_expr(label, *head, *body),
+            Expr::Loop { head, body } => self.loop_expr(&self.body.label(expr), *head, *body),
             Expr::Closure(closure) => self.closure(closure, hint),
             Expr::Break { label, value } => {
                 self.break_with(label, *value);

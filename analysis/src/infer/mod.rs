@@ -14,31 +14,24 @@ mod pats;
 mod serde;
 mod solve;
 mod traits;
+mod typed;
 mod unify;
 
 use std::cell::Cell;
-use std::ops::Index;
 
 use self::solve::Obligation;
 pub(crate) use self::traits::Answer;
+pub(crate) use self::typed::Typed;
+use self::typed::{Palette, Tentative};
 use crate::Span;
 use crate::model::Model;
-use crate::tree::{Body, ExprId, ItemId, LocalId, Name, PatId, TypeRef};
+use crate::tree::{Body, ExprId, ItemId, Name, TypeRef};
 use crate::types::{
     Bound, Fixity, Head, Lowering, Notes, Role, Sight, Sighting, SlotUse, Ty, Types, Unresolved, UseKind,
 };
 
-/// The types within one body.
-#[derive(Debug, Default)]
-pub(crate) struct Typed {
-    exprs: Vec<Ty>,
-    pats: Vec<Ty>,
-    locals: Vec<Ty>,
-    links: Vec<Link>,
-}
-
 /// What an expression refers to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Link {
     #[default]
     None,
@@ -51,42 +44,11 @@ pub(crate) enum Link {
 }
 
 /// How a method takes its receiver.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Pass {
     Value,
     Shared,
     Unique,
-}
-
-impl Index<ExprId> for Typed {
-    type Output = Ty;
-
-    fn index(&self, id: ExprId) -> &Ty {
-        &self.exprs[id.0 as usize]
-    }
-}
-
-/// The type of the value that the pattern is matched against.
-impl Index<PatId> for Typed {
-    type Output = Ty;
-
-    fn index(&self, id: PatId) -> &Ty {
-        &self.pats[id.0 as usize]
-    }
-}
-
-impl Index<LocalId> for Typed {
-    type Output = Ty;
-
-    fn index(&self, id: LocalId) -> &Ty {
-        &self.locals[id.0 as usize]
-    }
-}
-
-impl Typed {
-    pub fn link(&self, id: ExprId) -> Link {
-        self.links[id.0 as usize]
-    }
 }
 
 /// Where a note comes from.
@@ -109,7 +71,7 @@ struct Inference<'a> {
     owner: ItemId,
     body: &'a Body,
     environment: Vec<Bound>,
-    typed: Typed,
+    typed: Tentative,
     notes: Notes,
     site: Site,
     vars: Vec<Option<Ty>>,
@@ -142,12 +104,7 @@ pub(crate) fn infer(types: &Types, owner: ItemId, number: u32) -> (Typed, Notes)
         owner,
         body,
         environment: types.environment(owner),
-        typed: Typed {
-            exprs: vec![Ty::UNKNOWN; body.nodes.len()],
-            pats: vec![Ty::UNKNOWN; body.pats.len()],
-            locals: vec![Ty::UNKNOWN; body.locals.len()],
-            links: vec![Link::None; body.nodes.len()],
-        },
+        typed: Tentative::new(body),
         notes: Notes::default(),
         site: Site { expr: None, span: model[owner].name_span },
         vars: Vec::new(),
@@ -218,19 +175,18 @@ impl Inference<'_> {
             let seen: Vec<Ty> = self.environment.iter().filter(is_static).map(|bound| bound.args[0].clone()).collect();
             seen.iter().for_each(|param| self.note_sight(Sight::Identity, param));
         }
-        let (mut typed, mut notes) = (std::mem::take(&mut self.typed), std::mem::take(&mut self.notes));
-        let in_body = typed.exprs.iter_mut().chain(&mut typed.pats).chain(&mut typed.locals);
+        let (mut notes, mut palette) = (std::mem::take(&mut self.notes), Palette::new(&self.vars, self.body));
         let in_notes = (notes.uses.iter_mut().map(|it| &mut it.ty))
             .chain(notes.sightings.iter_mut().map(|it| &mut it.ty))
             .chain(&mut notes.hidden)
             .chain(notes.instances.iter_mut().map(|(_, ty)| ty));
-        in_body.chain(in_notes).for_each(|ty| *ty = self.resolved(ty));
+        in_notes.for_each(|ty| *ty = palette.resolved(ty));
+        let typed = self.typed.packed(palette);
         if self.hides_clones {
             let (clone, span) = (UseKind::Trait(self.model.std_item("Clone")), self.model[self.owner].name_span);
             let is_counted = |part: &Ty| matches!(self.types.std_name(part), Some("Rc" | "Arc"));
             typed
-                .exprs
-                .iter()
+                .of_exprs()
                 .filter(|ty| is_counted(ty))
                 .for_each(|ty| notes.uses.push(SlotUse { ty: ty.clone(), kind: clone, expr: None, span }));
         }

@@ -166,7 +166,11 @@ impl Model {
             let bindings = self.bindings_mut(scope);
             bindings.see(traits, is_foreign && !is_std && !name.starts_with(char::is_lowercase));
             if !meanings.is_empty() && name != "_" {
-                bindings.bind(&name, namespace, Binding { meanings, visibility, import: Some(leaf), from_glob: false });
+                bindings.bind(
+                    &name,
+                    namespace,
+                    Binding { meanings: meanings.to_vec(), visibility, import: Some(leaf), from_glob: false },
+                );
             }
         }
     }

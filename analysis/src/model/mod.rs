@@ -25,6 +25,7 @@ pub(crate) struct Model {
     by_file: FxHashMap<FileId, Vec<UnitId>>,
     /// The conditions on each file's code, from whichever unit expanded it.
     gates: FxHashMap<FileId, Vec<(CrateId, Gate)>>,
+    /// In the order of their starts, with each end raised to the furthest so far.
     frozen: FxHashMap<FileId, Vec<Span>>,
 }
 
@@ -81,6 +82,10 @@ impl Model {
                 .iter()
                 .for_each(|gate| model.gates.entry(gate.span.file).or_default().push((unit.krate, gate.clone())));
             unit.frozen.iter().for_each(|&span| model.frozen.entry(span.file).or_default().push(span));
+        }
+        for spans in model.frozen.values_mut() {
+            spans.sort_unstable();
+            (1..spans.len()).for_each(|at| spans[at].end = spans[at].end.max(spans[at - 1].end));
         }
         model.resolve_imports();
         Ok(model)
@@ -175,8 +180,8 @@ impl Model {
 
     /// Whether an edit at `span` would change text that is quoted, or that unseen code expands.
     pub fn is_frozen(&self, span: Span) -> bool {
-        let mut frozen = self.frozen.get(&span.file).into_iter().flatten();
-        frozen.any(|it| it.start < span.end && span.start < it.end)
+        let frozen = self.frozen.get(&span.file).map_or(&[][..], Vec::as_slice);
+        frozen[..frozen.partition_point(|it| it.start < span.end)].last().is_some_and(|it| span.start < it.end)
     }
 
     /// The definition of the exported macro that a span lies in.

@@ -1,9 +1,14 @@
 //! Resolves paths against the bindings of their scope.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::imports::namespaces;
 use super::{Binding, Model, Namespace, Res};
 use crate::Edition;
-use crate::tree::{CrateId, ItemId, ItemKind, Name, Path, Root, ScopeId, TypeKind, TypeRef, UnitId, Use};
+use crate::tree::{CrateId, ItemId, ItemKind, Name, Path, Root, ScopeId, TypeKind, UnitId, Use};
+
+/// More than one where `cfg` branches disagree.
+type Meanings = SmallVec<[Res; 2]>;
 
 fn only(meanings: &[Res]) -> Option<Res> {
     if let [meaning] = *meanings { Some(meaning) } else { None }
@@ -52,20 +57,20 @@ impl Model {
         Some(model.map_or_else(modelled, |krate| Res::Module(krate.root())))
     }
 
-    fn inside(&self, outer: Res, name: &str, namespace: Namespace) -> Vec<Res> {
+    fn inside(&self, outer: Res, name: &str, namespace: Namespace) -> Meanings {
         match outer {
             Res::Module(module) if name == "super" => {
                 self[module].parent.map(|it| Res::Module(self.module_of(it))).into_iter().collect()
             }
             Res::Module(module) => match self.bound(module, name, namespace) {
-                Some(binding) => binding.meanings.clone(),
+                Some(binding) => Meanings::from_slice(&binding.meanings),
                 // The other namespace of a modelled name is known to be empty.
                 None if module.unit == UnitId::STD
                     && self.bindings(module).names.iter().all(|it| !it.contains_key(name)) =>
                 {
-                    vec![Res::Foreign]
+                    smallvec![Res::Foreign]
                 }
-                None => Vec::new(),
+                None => Meanings::new(),
             },
             Res::Item(adt) if matches!(self[adt].kind, ItemKind::Enum(_)) => self
                 .member(adt, name)
@@ -73,47 +78,53 @@ impl Model {
                 .map(Res::Item)
                 .into_iter()
                 .collect(),
-            Res::Item(_) => Vec::new(),
-            Res::Foreign => vec![Res::Foreign],
+            Res::Item(_) => Meanings::new(),
+            Res::Foreign => smallvec![Res::Foreign],
         }
     }
 
     /// What the first segment of a path means.
-    fn start(&self, path: &Path, namespace: Namespace, is_import: bool) -> Vec<Res> {
+    fn start(&self, path: &Path, namespace: Namespace, is_import: bool) -> Meanings {
         let (scope, krate): (ScopeId, CrateId) = (path.scope, self[path.scope.unit].krate);
-        let Some(name) = path.segments.first().map(|first| first.name.as_str()) else { return Vec::new() };
+        let Some(name) = path.segments.first().map(|first| first.name.as_str()) else { return Meanings::new() };
         let is_2015 = self[krate].edition == Edition::Edition2015;
         let found = match (&path.root, name) {
-            (Root::Anchor(..), _) => return Vec::new(),
+            (Root::Anchor(..), _) => return Meanings::new(),
             (Root::Crate(owner), _) => return self.inside(Res::Module(owner.root()), name, namespace),
-            (Root::Std, _) => return vec![Res::Item(self.std_item(name))],
-            (_, "crate") => return vec![Res::Module(krate.root())],
-            (_, "self") => return vec![Res::Module(self.module_of(scope))],
+            (Root::Std, _) => return smallvec![Res::Item(self.std_item(name))],
+            (_, "crate") => return smallvec![Res::Module(krate.root())],
+            (_, "self") => return smallvec![Res::Module(self.module_of(scope))],
             (_, "super") => return self.inside(Res::Module(self.module_of(scope)), name, namespace),
             (Root::Global, _) if !is_2015 => None,
             (Root::Global, _) => self.bound(krate.root(), name, namespace),
             (Root::Relative, _) if is_2015 && is_import => self.bound(krate.root(), name, namespace),
             (Root::Relative, _) => self.binding(scope, name, namespace),
         };
-        let external = || self.extern_crate(scope, name).filter(|_| namespace == Namespace::Type).map(|it| vec![it]);
-        let from_prelude = || self.bound(self.prelude(), name, namespace).map(|binding| binding.meanings.clone());
-        found.map(|binding| binding.meanings.clone()).or_else(external).or_else(from_prelude).unwrap_or_default()
+        let external =
+            || self.extern_crate(scope, name).filter(|_| namespace == Namespace::Type).map(|it| smallvec![it]);
+        let from_prelude =
+            || self.bound(self.prelude(), name, namespace).map(|binding| Meanings::from_slice(&binding.meanings));
+        found
+            .map(|binding| Meanings::from_slice(&binding.meanings))
+            .or_else(external)
+            .or_else(from_prelude)
+            .unwrap_or_default()
     }
 
     /// All that a type's bare name stands for, under any `cfg`.
     pub fn meanings_of_name(&self, path: &Path) -> Vec<Res> {
-        if path.segments.len() == 1 { self.start(path, Namespace::Type, false) } else { Vec::new() }
+        if path.segments.len() == 1 { self.start(path, Namespace::Type, false).into_vec() } else { Vec::new() }
     }
 
-    pub(super) fn resolve_import(&self, import: &Use, namespace: Namespace) -> Vec<Res> {
+    pub(super) fn resolve_import(&self, import: &Use, namespace: Namespace) -> Meanings {
         let segments = &import.path.segments;
         let namespace_at = |at: usize| if at + 1 == segments.len() { namespace } else { Namespace::Type };
         let start = match (&import.path.root, segments.first()) {
-            (_, Some(_)) if import.is_extern_crate && namespace == Namespace::Value => Vec::new(),
+            (_, Some(_)) if import.is_extern_crate && namespace == Namespace::Value => Meanings::new(),
             (_, Some(first)) if import.is_extern_crate && first.name != "self" => {
-                vec![self.extern_crate(import.path.scope, &first.name).unwrap_or(Res::Foreign)]
+                smallvec![self.extern_crate(import.path.scope, &first.name).unwrap_or(Res::Foreign)]
             }
-            (Root::Crate(owner), None) => vec![Res::Module(owner.root())],
+            (Root::Crate(owner), None) => smallvec![Res::Module(owner.root())],
             _ => self.start(&import.path, namespace_at(0), true),
         };
         segments.iter().enumerate().skip(1).fold(start, |outer, (at, segment)| {
@@ -132,9 +143,8 @@ impl Model {
     fn atomic_twin(&self, meanings: &[Res]) -> Option<Res> {
         let target = |meaning: Res| {
             let Res::Item(alias) = meaning else { return None };
-            let ItemKind::Alias(Some(TypeRef { kind: TypeKind::Path(path), .. })) = &self[alias].kind else {
-                return None;
-            };
+            let ItemKind::Alias(Some(ty)) = &self[alias].kind else { return None };
+            let TypeKind::Path(path) = &ty.kind else { return None };
             let (Res::Item(pointer), _) = self.resolve_by(path, Namespace::Type, only)? else { return None };
             let pointer =
                 self.std_name(pointer).filter(|name| matches!(*name, "Rc" | "Arc" | "Sc") && !alias.is_std())?;

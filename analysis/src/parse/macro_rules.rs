@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ra_ap_syntax::SyntaxKind;
+use ra_ap_syntax::{SmolStr, SyntaxKind};
 use rustc_hash::FxHashMap;
 
 use super::fragments::fragment_length;
@@ -53,7 +53,7 @@ enum Capture<'t> {
     Many(Vec<Capture<'t>>),
 }
 
-type Captures<'t> = FxHashMap<Name, Capture<'t>>;
+type Captures<'t> = FxHashMap<SmolStr, Capture<'t>>;
 
 /// `$( body ) separator operator`
 struct Repetition<'t> {
@@ -77,11 +77,11 @@ impl<'t> Repetition<'t> {
 }
 
 /// The names that follow a `$` anywhere in `trees`.
-fn variables(trees: &[Tree], found: &mut Vec<Name>) {
+fn variables(trees: &[Tree], found: &mut Vec<SmolStr>) {
     for (at, tree) in trees.iter().enumerate() {
         match tree.inside() {
             Some(inner) => variables(inner, found),
-            None if at > 0 && trees[at - 1].text() == "$" => found.push(tree.text().into()),
+            None if at > 0 && trees[at - 1].text() == "$" => found.push(tree.first().text.clone()),
             None => {}
         }
     }
@@ -97,7 +97,10 @@ fn match_prefix<'t>(mut pattern: &[Tree], mut input: &'t [Tree], captures: &mut 
             && (dollar.text(), colon.text()) == ("$", ":")
         {
             let (trees, after) = input.split_at(fragment_length(kind.text(), input)?);
-            captures.insert(name.text().into(), Capture::One { trees, is_expression: kind.text().starts_with("expr") });
+            captures.insert(
+                name.first().text.clone(),
+                Capture::One { trees, is_expression: kind.text().starts_with("expr") },
+            );
             (pattern, input) = (rest, after);
         } else {
             let (given, after) = input.split_first().filter(|(given, _)| given.text() == first.text())?;

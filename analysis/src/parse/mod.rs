@@ -33,6 +33,7 @@ struct Entry {
     file: FileId,
     /// Where the files of its child modules lie.
     directory: PathBuf,
+    defines_macros: bool,
     is_stale: bool,
     lowered: Option<Lowered>,
 }
@@ -49,7 +50,14 @@ struct Loader<'a> {
 
 /// Reads every crate. The unit at index `n` is the root of the crate at index `n`.
 pub(crate) fn load(crates: &[Crate], files: &dyn Files) -> Result<(Sources, Vec<Unit>), Error> {
-    let std = Entry { krate: CrateId::STD, file: STD_FILE, directory: PathBuf::new(), is_stale: true, lowered: None };
+    let std = Entry {
+        krate: CrateId::STD,
+        file: STD_FILE,
+        directory: PathBuf::new(),
+        defines_macros: true,
+        is_stale: true,
+        lowered: None,
+    };
     let mut loader = Loader {
         crates,
         files,
@@ -85,7 +93,8 @@ impl Loader<'_> {
         let file = self.read(path, self.crates[krate.0 as usize].edition)?;
         Ok(*self.unit_ids.entry((krate, file)).or_insert_with(|| {
             let directory = if owns_directory { path.with_file_name("") } else { path.with_extension("") };
-            self.entries.push(Entry { krate, file, directory, is_stale: true, lowered: None });
+            let defines_macros = self.sources[file].text.contains("macro_rules!");
+            self.entries.push(Entry { krate, file, directory, defines_macros, is_stale: true, lowered: None });
             UnitId(self.entries.len() as u32 - 1)
         }))
     }
@@ -107,7 +116,7 @@ impl Loader<'_> {
     fn lower_stale(&mut self) -> Result<bool, Error> {
         let mut wave: Vec<usize> = (0..self.entries.len()).filter(|&at| self.entries[at].is_stale).collect();
         // Files that define macros go first, which spares their users a second pass.
-        let defines_macros = |at: &usize| self.text(self.entries[*at].file).contains("macro_rules!");
+        let defines_macros = |at: &usize| self.entries[*at].defines_macros;
         if wave.iter().any(defines_macros) {
             wave.retain(defines_macros);
         }

@@ -1,9 +1,9 @@
 //! Token trees that remember where each token was written, and text spelled from them for parsing again.
 
-use ra_ap_syntax::{SyntaxKind, TextRange};
+use ra_ap_syntax::{SmolStr, SyntaxKind, TextRange};
 
 use super::syntax::{Lexemes, Syntax};
-use crate::tree::{Location, Name, Origin};
+use crate::tree::{Location, Origin};
 use crate::{Edition, FileId, Span};
 
 /// Operators that count as one token tree, though the parser hands them over in single characters.
@@ -19,7 +19,7 @@ pub(super) struct Mark(pub u32);
 #[derive(Clone, Debug)]
 pub(super) struct Token {
     pub kind: SyntaxKind,
-    pub text: Name,
+    pub text: SmolStr,
     /// Missing for a token that expansion made up.
     pub at: Option<Location>,
     /// Where the token before it in the source ends.
@@ -239,7 +239,7 @@ fn glue(last: &mut Tree, next: &Token) -> bool {
     let joined =
         COMPOUND_OPERATORS.iter().find(|operator| operator.strip_prefix(last.text.as_str()) == Some(&next.text));
     let Some(joined) = joined else { return false };
-    last.text = Name::new_static(joined);
+    last.text = SmolStr::new_static(joined);
     if let (Some(at), Some(end)) = (&mut last.at, next.at) {
         at.span.end = end.span.end;
     }

@@ -219,7 +219,7 @@ fn unbox_in_place(draft: &mut Draft, code: Code, expr: ExprId, boxed: ExprId, in
     let inner = code.editable(boxed)?;
     match code.body[expr] {
         Expr::Deref(_) => draft.reframe(code.editable_outer(expr)?, inner, into_inner, ")"),
-        _ if code.body.node(boxed).outer != inner => draft.reframe(code.body.node(boxed).outer, inner, into_inner, ")"),
+        _ if code.body.outer(boxed) != inner => draft.reframe(code.body.outer(boxed), inner, into_inner, ")"),
         _ => draft.wrap(inner, into_inner, ")"),
     }
     Ok(())

@@ -4,9 +4,11 @@ use std::iter::successors;
 use std::ops::Index;
 
 pub(crate) use ra_ap_syntax::ast::{ArithOp, BinaryOp, CmpOp};
+use thin_vec::ThinVec;
 
 use super::{Location, Name, Origin, Path, ScopeId, TypeRef};
 use crate::Span;
+use crate::trim::Trim;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct ExprId(pub u32);
@@ -22,19 +24,27 @@ pub(crate) struct Body {
     pub nodes: Vec<Node>,
     pub pats: Vec<Pat>,
     pub locals: Vec<Local>,
-    pub params: Vec<PatId>,
+    pub params: ThinVec<PatId>,
+    /// The expressions that stand in parentheses, in order, each with the span of the outermost pair.
+    pub parentheses: ThinVec<(ExprId, Span)>,
+    /// The loops that have a label.
+    pub labels: ThinVec<(ExprId, Name)>,
+    /// The macro arguments that it holds more than once, in order.
+    repeated: ThinVec<ExprId>,
 }
 
 #[derive(Debug)]
 pub(crate) struct Node {
     pub expr: Expr,
     pub at: Location,
-    /// The span with any parentheses around it.
-    pub outer: Span,
-    pub parent: Option<ExprId>,
+    /// Zero for none, since a parent comes after its children.
+    pub parent: ExprId,
     /// Its first descendant, or itself.
     pub first: ExprId,
 }
+
+// Nodes take more memory than anything else.
+const _: () = assert!(size_of::<Node>() <= 48);
 
 #[derive(Debug)]
 pub(crate) enum Expr {
@@ -43,7 +53,7 @@ pub(crate) enum Expr {
     Path(Box<Path>),
     Call {
         callee: ExprId,
-        args: Vec<ExprId>,
+        args: Box<[ExprId]>,
     },
     Method(Box<MethodCall>),
     Field {
@@ -78,8 +88,8 @@ pub(crate) enum Expr {
     },
     Try(ExprId),
     Await(ExprId),
-    Tuple(Vec<ExprId>),
-    Array(Vec<ExprId>),
+    Tuple(Box<[ExprId]>),
+    Array(Box<[ExprId]>),
     Repeat {
         value: ExprId,
         count: ExprId,
@@ -92,7 +102,7 @@ pub(crate) enum Expr {
         end: Option<ExprId>,
         inclusive: bool,
     },
-    Block(Block),
+    Block(Box<Block>),
     If {
         condition: ExprId,
         then: ExprId,
@@ -105,10 +115,9 @@ pub(crate) enum Expr {
     },
     Match {
         value: ExprId,
-        arms: Vec<Arm>,
+        arms: Box<[Arm]>,
     },
     Loop {
-        label: Option<Name>,
         head: LoopHead,
         body: ExprId,
     },
@@ -130,7 +139,7 @@ pub(crate) enum Expr {
     /// `_`
     Discard,
     /// A macro call or syntax that is not understood. Its children are the locals that it names.
-    Opaque(Vec<Name>),
+    Opaque(Box<[Name]>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -149,8 +158,8 @@ pub(crate) enum Literal {
 pub(crate) struct MethodCall {
     pub receiver: ExprId,
     pub name: Name,
-    pub types: Vec<TypeRef>,
-    pub args: Vec<ExprId>,
+    pub types: ThinVec<TypeRef>,
+    pub args: Box<[ExprId]>,
     pub scope: ScopeId,
 }
 
@@ -202,7 +211,7 @@ pub(crate) struct Closure {
 #[derive(Debug)]
 pub(crate) struct Declaration {
     pub pat: PatId,
-    pub ty: Option<TypeRef>,
+    pub ty: Option<Box<TypeRef>>,
     pub value: Option<ExprId>,
     pub otherwise: Option<ExprId>,
 }
@@ -245,14 +254,14 @@ pub(crate) enum PatKind {
         inner: Option<PatId>,
     },
     /// The position of `..`, if any, follows the parts.
-    Tuple(Vec<PatId>, Option<usize>),
-    TupleStruct(Box<Path>, Vec<PatId>, Option<usize>),
-    Record(Box<Path>, Vec<(Name, PatId)>),
-    Slice(Vec<PatId>),
+    Tuple(ThinVec<PatId>, Option<usize>),
+    TupleStruct(Box<Path>, ThinVec<PatId>, Option<usize>),
+    Record(Box<Path>, ThinVec<(Name, PatId)>),
+    Slice(ThinVec<PatId>),
     Rest,
     Path(Box<Path>),
     Ref(PatId),
-    Or(Vec<PatId>),
+    Or(ThinVec<PatId>),
     Opaque,
 }
 
@@ -290,6 +299,20 @@ impl Index<LocalId> for Body {
 }
 
 impl Body {
+    /// Ends its construction.
+    pub fn finished(mut self) -> Body {
+        let arguments = (0..).zip(&self.nodes).filter(|(_, node)| node.at.origin == Origin::Argument);
+        let mut arguments: Vec<(Span, ExprId)> = arguments.map(|(id, node)| (node.at.span, ExprId(id))).collect();
+        arguments.sort_unstable();
+        let twins = arguments.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1);
+        self.repeated = twins.flatten().map(|&(_, id)| id).collect();
+        self.repeated.sort_unstable();
+        self.nodes.trim();
+        self.pats.trim();
+        self.locals.trim();
+        self
+    }
+
     pub fn root(&self) -> ExprId {
         ExprId(self.nodes.len() as u32 - 1)
     }
@@ -302,8 +325,18 @@ impl Body {
         self.node(id).at.span
     }
 
+    /// The span with any parentheses around it.
+    pub fn outer(&self, id: ExprId) -> Span {
+        let found = self.parentheses.binary_search_by_key(&id, |&(inner, _)| inner);
+        found.map_or(self.span(id), |at| self.parentheses[at].1)
+    }
+
+    pub fn label(&self, looping: ExprId) -> Option<Name> {
+        self.labels.iter().find(|(id, _)| *id == looping).map(|(_, label)| label.clone())
+    }
+
     pub fn parent(&self, id: ExprId) -> Option<ExprId> {
-        self.node(id).parent
+        Some(self.node(id).parent).filter(|parent| parent.0 > 0)
     }
 
     /// The enclosing expressions, innermost first.
@@ -330,10 +363,9 @@ impl Body {
 
     /// Whether the expression stands in the source exactly once, so that an edit changes it and nothing else.
     pub fn is_editable(&self, id: ExprId) -> bool {
-        let at = self.node(id).at;
-        match at.origin {
+        match self.node(id).at.origin {
             Origin::Source => true,
-            Origin::Argument => self.nodes.iter().filter(|node| node.at == at).count() == 1,
+            Origin::Argument => self.repeated.binary_search(&id).is_err(),
             Origin::Definition | Origin::Assembled => false,
         }
     }

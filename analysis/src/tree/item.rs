@@ -1,6 +1,7 @@
 //! Files, scopes and items.
 
 use rustc_hash::FxHashMap;
+use thin_vec::ThinVec;
 
 use super::{Body, CrateId, ItemId, Name, Path, ScopeId, TypeRef, Use};
 use crate::{FileId, Span};
@@ -20,7 +21,7 @@ pub(crate) struct Unit {
     pub exported_macros: Vec<Span>,
     /// The identifiers in each item-level macro call that could not be expanded.
     pub opaque: Vec<(Span, Vec<Name>)>,
-    /// The start of each path that has more to it than a local variable, with the scope it is written in.
+    /// The start of each path that has more to it than a local variable or `Self`, with the scope it is written in.
     pub references: Vec<Reference>,
     /// Whether the file says `#![no_std]`, under a condition or not.
     pub no_std: bool,
@@ -85,19 +86,19 @@ pub(crate) enum ItemKind {
     Union(Vec<Field>),
     Enum(Vec<ItemId>),
     Variant(Vec<Field>),
-    Alias(Option<TypeRef>),
+    Alias(Option<Box<TypeRef>>),
     Trait {
         members: Vec<ItemId>,
     },
     Impl {
-        self_ty: TypeRef,
-        of: Option<Path>,
+        self_ty: Box<TypeRef>,
+        of: Option<Box<Path>>,
         members: Vec<ItemId>,
     },
     Fn(Box<Function>),
     /// A `const` or a `static`.
     Const {
-        ty: TypeRef,
+        ty: Box<TypeRef>,
         body: Option<Box<Body>>,
         is_static: bool,
     },
@@ -116,7 +117,7 @@ pub(crate) struct Field {
 #[derive(Debug)]
 pub(crate) struct Function {
     /// With `self` first, if it takes one.
-    pub params: Vec<TypeRef>,
+    pub params: Box<[TypeRef]>,
     pub has_self: bool,
     pub result: Option<TypeRef>,
     pub is_async: bool,
@@ -127,7 +128,7 @@ pub(crate) struct Function {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Attributes {
-    pub derives: Vec<Name>,
+    pub derives: ThinVec<Name>,
     /// Whether `repr`, an ABI or an exported symbol fixes its representation.
     pub is_foreign_facing: bool,
     /// An attribute that may be a procedural macro.
@@ -137,15 +138,15 @@ pub(crate) struct Attributes {
 #[derive(Debug, Default)]
 pub(crate) struct Generics {
     /// Type and const parameters. A trait's are `Self`, its own, and then its associated types.
-    pub params: Vec<GenericParam>,
-    pub predicates: Vec<Predicate>,
+    pub params: ThinVec<GenericParam>,
+    pub predicates: ThinVec<Predicate>,
     pub has_lifetimes: bool,
 }
 
 #[derive(Debug)]
 pub(crate) struct GenericParam {
     pub name: Name,
-    pub default: Option<TypeRef>,
+    pub default: Option<Box<TypeRef>>,
 }
 
 /// `subject: bound`

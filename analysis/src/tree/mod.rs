@@ -2,16 +2,15 @@
 
 mod body;
 mod item;
+mod name;
 mod path;
 
 pub(crate) use body::*;
 pub(crate) use item::*;
+pub(crate) use name::Name;
 pub(crate) use path::*;
 
 use crate::Span;
-
-/// An identifier, without any `r#`.
-pub(crate) type Name = ra_ap_syntax::SmolStr;
 
 /// One target of one package, or the model of std.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

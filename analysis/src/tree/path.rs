@@ -1,12 +1,14 @@
 //! Paths and types as they are written.
 
+use thin_vec::ThinVec;
+
 use super::{CrateId, Location, Name, ScopeId};
 use crate::Span;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Path {
     pub root: Root,
-    pub segments: Vec<Segment>,
+    pub segments: Box<[Segment]>,
     /// The innermost module or block with items around it.
     pub scope: ScopeId,
 }
@@ -30,9 +32,15 @@ pub(crate) struct Segment {
     /// The path from its start to the end of this name.
     pub prefix: Location,
     /// Type and const arguments. `Fn(A, B)` has the one argument `(A, B)`.
-    pub args: Vec<TypeRef>,
+    pub args: ThinVec<TypeRef>,
     /// `Item = T`, and the `Output` of `Fn() -> T`.
-    pub bindings: Vec<(Name, TypeRef)>,
+    pub bindings: ThinVec<(Name, TypeRef)>,
+}
+
+impl Segment {
+    pub fn new(name: Name, prefix: Location) -> Segment {
+        Segment { name, prefix, args: ThinVec::new(), bindings: ThinVec::new() }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -3,6 +3,7 @@
 mod lower;
 mod notes;
 mod per_item;
+mod pool;
 mod ty;
 
 use rustc_hash::FxHashMap;
@@ -10,9 +11,11 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::lower::{Lowering, constant};
 pub(crate) use self::notes::*;
 pub(crate) use self::per_item::{NotesPerItem, PerItem};
+pub(crate) use self::pool::{Pool, Pooled};
 pub(crate) use self::ty::*;
 use crate::model::Model;
 use crate::tree::{ItemId, ItemKind, Name};
+use crate::trim::Trim;
 
 /// The types that an item is declared with.
 #[derive(Debug, Default)]
@@ -25,6 +28,17 @@ pub(crate) struct Signature {
     pub bounds: Vec<Bound>,
     /// What a trait `impl` provides.
     pub implements: Option<Bound>,
+}
+
+impl Pooled for Signature {
+    fn share(signatures: &mut [Signature], pool: &mut Pool) {
+        for Signature { inputs, output, bounds, implements } in signatures {
+            bounds.trim();
+            bounds.iter_mut().chain(&mut *implements).for_each(|bound| bound.args.trim());
+            let bounded = bounds.iter_mut().chain(implements).flat_map(|bound| &mut bound.args);
+            inputs.iter_mut().chain([output]).chain(bounded).for_each(|ty| *ty = pool.shared(ty));
+        }
+    }
 }
 
 pub(crate) struct Types<'a> {

@@ -1,5 +1,7 @@
 //! What type lowering and inference learn about slots, types and calls.
 
+use thin_vec::ThinVec;
+
 use super::{Head, Param, Slot, Ty};
 use crate::Span;
 use crate::tree::{ExprId, ItemId, Location, Name, ScopeId};
@@ -8,23 +10,23 @@ use crate::tree::{ExprId, ItemId, Location, Name, ScopeId};
 #[derive(Debug, Default)]
 pub(crate) struct Notes {
     /// Slots that must keep the same type.
-    pub same: Vec<(Slot, Slot)>,
+    pub same: ThinVec<(Slot, Slot)>,
     /// Slots that keep the same type unless a conversion is put between them.
-    pub handovers: Vec<Handover>,
+    pub handovers: ThinVec<Handover>,
     /// The main trait of each `dyn` or `impl` type that is written with `Send` or `Sync`.
-    pub sendable: Vec<Option<ItemId>>,
-    pub mentions: Vec<Mention>,
+    pub sendable: ThinVec<Option<ItemId>>,
+    pub mentions: ThinVec<Mention>,
     /// The types, traits and aliases of the workspace that it names.
-    pub named: Vec<(ItemId, Span)>,
-    pub uses: Vec<SlotUse>,
-    pub sightings: Vec<Sighting>,
+    pub named: ThinVec<(ItemId, Span)>,
+    pub uses: ThinVec<SlotUse>,
+    pub sightings: ThinVec<Sighting>,
     /// The types that the workspace's generic parameters are given.
-    pub instances: Vec<(Param, Ty)>,
+    pub instances: ThinVec<(Param, Ty)>,
     /// The types behind `impl Trait` in its result.
-    pub hidden: Vec<Ty>,
-    pub unresolved: Vec<Unresolved>,
+    pub hidden: ThinVec<Ty>,
+    pub unresolved: ThinVec<Unresolved>,
     /// The functions that an expression may run. A trait or an `impl` stands for all of its members.
-    pub calls: Vec<(ExprId, ItemId)>,
+    pub calls: ThinVec<(ExprId, ItemId)>,
 }
 
 /// An expression whose `Vec` or `String` goes to a place with a type of its own.

@@ -3,10 +3,12 @@
 use std::ops::Index;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use thin_vec::ThinVec;
 
-use super::Notes;
+use super::{Notes, Pool, Pooled};
 use crate::model::Model;
-use crate::tree::ItemId;
+use crate::tree::{ItemId, UnitId};
 use crate::trim::Trim;
 
 /// Something for each item, by unit and then by index.
@@ -34,21 +36,37 @@ impl Index<ItemId> for NotesPerItem {
     }
 }
 
-impl<T: Send> PerItem<T> {
+impl<T: Pooled + Send> PerItem<T> {
     /// Computes a table in parallel, and keeps the notes that this takes.
     pub fn with_notes(model: &Model, compute: impl Fn(ItemId) -> (T, Notes) + Sync) -> (PerItem<T>, NotesPerItem) {
         let entry = |item: ItemId| {
             let (value, notes) = compute(item);
             (value, packed(notes))
         };
-        let units: Vec<Vec<ItemId>> = model.unit_ids().map(|unit| model.items_of(unit).collect()).collect();
-        let (values, notes) = units.par_iter().map(|items| items.par_iter().map(|&item| entry(item)).unzip()).unzip();
+        let of_unit = |unit: UnitId| {
+            let items: Vec<ItemId> = model.items_of(unit).collect();
+            let (mut values, mut notes): (Vec<T>, Vec<_>) = items.into_par_iter().map(entry).unzip();
+            let pool = &mut Pool::default();
+            T::share(&mut values, pool);
+            notes.iter_mut().flatten().for_each(|notes| share(notes, pool));
+            (values, notes)
+        };
+        let (values, notes) = model.unit_ids().collect::<Vec<UnitId>>().into_par_iter().map(of_unit).unzip();
         (PerItem(values), NotesPerItem { taken: PerItem(notes), empty: Notes::default() })
     }
 }
 
+fn share(notes: &mut Notes, pool: &mut Pool) {
+    let used = notes.uses.iter_mut().map(|it| &mut it.ty).chain(notes.mentions.iter_mut().map(|it| &mut it.ty));
+    used.chain(notes.instances.iter_mut().map(|(_, ty)| ty)).for_each(|ty| *ty = pool.shared(ty));
+}
+
 fn packed(mut notes: Notes) -> Option<Box<Notes>> {
-    fn trimmed_length<T>(list: &mut Vec<T>) -> usize {
+    if notes.instances.len() > 1 {
+        let mut seen = FxHashSet::with_capacity_and_hasher(notes.instances.len(), Default::default());
+        notes.instances.retain(|instance| seen.insert(instance.clone()));
+    }
+    fn trimmed_length<T>(list: &mut ThinVec<T>) -> usize {
         list.trim();
         list.len()
     }

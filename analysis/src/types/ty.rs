@@ -1,6 +1,10 @@
 //! Types as far as they can be known without the compiler.
 
-use std::sync::Arc;
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+use triomphe::ThinArc;
 
 use crate::Span;
 use crate::tree::ItemId;
@@ -93,7 +97,7 @@ impl Prim {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Eq)]
 pub(crate) enum Head {
     #[default]
     Unknown,
@@ -120,7 +124,42 @@ pub(crate) enum Head {
     Opaque(Option<ItemId>),
 }
 
+/// Heads are compared all the time, most often with a constant, and the derived code is too large to be inlined.
+impl PartialEq for Head {
+    #[inline(always)]
+    fn eq(&self, other: &Head) -> bool {
+        std::mem::discriminant(self) == std::mem::discriminant(other) && self.details() == other.details()
+    }
+}
+
+impl Hash for Head {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (std::mem::discriminant(self), self.details()).hash(state);
+    }
+}
+
 impl Head {
+    /// What tells it from other heads of its variant.
+    #[inline(always)]
+    fn details(self) -> (u64, u32) {
+        let number = |item: ItemId| u64::from(item.unit.0) << 32 | u64::from(item.index);
+        match self {
+            Head::Adt(item) => (number(item), 0),
+            Head::Param(param) => (number(param.owner), param.index.into()),
+            Head::Dyn(Some(of)) | Head::Opaque(Some(of)) => (number(of), 1),
+            Head::Var(number) | Head::Array(Some(number)) => (number.into(), 1),
+            Head::Prim(Prim::Int(index)) => (index.into(), 0),
+            Head::Prim(Prim::Float) => (0, 1),
+            Head::Prim(Prim::Bool) => (0, 2),
+            Head::Prim(Prim::Char) => (0, 3),
+            Head::Prim(Prim::Str) => (0, 4),
+            Head::Dyn(None) | Head::Opaque(None) | Head::Array(None) => (0, 0),
+            Head::Unknown | Head::Omitted | Head::Never | Head::Ref | Head::RefMut | Head::Ptr => (0, 0),
+            Head::Tuple | Head::Slice | Head::Fn | Head::Closure => (0, 0),
+        }
+    }
+
     /// The head without the details that inference does not track exactly.
     pub fn kind(self) -> Head {
         match self {
@@ -136,7 +175,49 @@ impl Head {
 pub(crate) struct Ty {
     pub head: Head,
     pub slot: Slot,
-    args: Option<Arc<[Ty]>>,
+    args: Option<Args>,
+}
+
+/// A list that is not empty, with what would otherwise take a walk through it.
+#[derive(Clone, Debug, Eq)]
+struct Args(ThinArc<Digest, Ty>);
+
+#[derive(Debug, PartialEq, Eq)]
+struct Digest {
+    hash: u32,
+    has_params: bool,
+    has_variables: bool,
+}
+
+type ArgList = SmallVec<[Ty; 4]>;
+
+impl Args {
+    fn new(list: ArgList) -> Option<Args> {
+        (!list.is_empty()).then(|| {
+            let digest = Digest {
+                hash: FxBuildHasher.hash_one(&list) as u32,
+                has_params: list.iter().any(Ty::has_params),
+                has_variables: list.iter().any(Ty::has_variables),
+            };
+            Args(ThinArc::from_header_and_iter(digest, list.into_iter()))
+        })
+    }
+
+    fn digest(&self) -> &Digest {
+        &self.0.header.header
+    }
+}
+
+impl PartialEq for Args {
+    fn eq(&self, other: &Args) -> bool {
+        self.0.ptr() == other.0.ptr() || (self.digest().hash == other.digest().hash && self.0.slice == other.0.slice)
+    }
+}
+
+impl Hash for Args {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.digest().hash.hash(state);
+    }
 }
 
 static UNKNOWN: Ty = Ty::UNKNOWN;
@@ -158,9 +239,7 @@ impl Ty {
     pub const UNIT: Ty = Ty { head: Head::Tuple, slot: Slot(0), args: None };
 
     pub fn new(head: Head, args: impl IntoIterator<Item = Ty>) -> Ty {
-        let mut args = args.into_iter();
-        let args = (args.size_hint().1 != Some(0)).then(|| args.by_ref().collect::<Arc<[Ty]>>());
-        Ty { head, slot: Slot(0), args: args.filter(|args| !args.is_empty()) }
+        Ty { head, slot: Slot(0), args: Args::new(args.into_iter().collect()) }
     }
 
     /// An unknown type that another crate declares and that has no arguments, so that it leads to none of ours.
@@ -181,7 +260,16 @@ impl Ty {
     }
 
     pub fn args(&self) -> &[Ty] {
-        self.args.as_deref().unwrap_or_default()
+        self.args.as_ref().map_or(&[], |args| &args.0.slice)
+    }
+
+    fn has_params(&self) -> bool {
+        matches!(self.head, Head::Param(_)) || self.args.as_ref().is_some_and(|args| args.digest().has_params)
+    }
+
+    /// Whether a variable of inference stands anywhere in it.
+    pub fn has_variables(&self) -> bool {
+        matches!(self.head, Head::Var(_)) || self.args.as_ref().is_some_and(|args| args.digest().has_variables)
     }
 
     pub fn arg(&self, index: usize) -> &Ty {
@@ -227,7 +315,19 @@ impl Ty {
 
     /// The same type with each argument passed through `change`.
     pub fn map_args(&self, change: impl FnMut(&Ty) -> Ty) -> Ty {
-        Ty { args: self.args.as_ref().map(|args| args.iter().map(change).collect()), ..*self }
+        if self.args.is_none() {
+            return self.clone();
+        }
+        let changed: ArgList = self.args().iter().map(change).collect();
+        if *changed == *self.args() { self.clone() } else { Ty { args: Args::new(changed), ..*self } }
+    }
+
+    /// The same type, with the equal arguments that `replace` gives.
+    pub fn with_equal_args(&self, replace: impl FnMut(&Ty) -> Ty) -> Ty {
+        let new: ArgList = self.args().iter().map(replace).collect();
+        let is_kept =
+            new.iter().zip(self.args()).all(|(new, old)| std::ptr::eq(new.args(), old.args()) || new.args.is_none());
+        if is_kept { self.clone() } else { Ty { args: Args::new(new), ..*self } }
     }
 
     /// Replaces the parameters of `owner` with `args`.
@@ -236,7 +336,8 @@ impl Ty {
             Head::Param(param) if param.owner == owner => {
                 args.get(usize::from(param.index)).cloned().unwrap_or_default()
             }
-            _ => self.map_args(|arg| arg.substitute(owner, args)),
+            _ if self.has_params() => self.map_args(|arg| arg.substitute(owner, args)),
+            _ => self.clone(),
         }
     }
 

@@ -10,6 +10,7 @@ use crate::tree::{
     Arm, Block, Closure, Declaration, Expr, ExprId, FieldInit, Location, LoopHead, MethodCall, Name, Node, Origin,
     Record,
 };
+use crate::trim::{Trim, exact};
 
 fn lifetime(node: Syntax) -> Option<Name> {
     Some(node.child(LIFETIME)?.text().into())
@@ -39,17 +40,17 @@ impl Lowerer<'_> {
         let mut end = id;
         while end > first {
             let child = &mut nodes[end.0 as usize - 1];
-            child.parent = Some(id);
+            child.parent = id;
             end = child.first;
         }
-        nodes.push(Node { expr, at, outer: at.span, parent: None, first });
+        nodes.push(Node { expr, at, parent: ExprId(0), first });
         id
     }
 
     fn optional_expr(&mut self, expr: Option<Syntax>, around: Syntax) -> ExprId {
         match expr {
             Some(expr) => self.expr(expr),
-            None => self.add_expr(Expr::Opaque(Vec::new()), self.next_expr(), self.locate(around)),
+            None => self.add_expr(Expr::Opaque(Box::default()), self.next_expr(), self.locate(around)),
         }
     }
 
@@ -61,13 +62,13 @@ impl Lowerer<'_> {
         self.optional_expr(node.all::<ast::Expr>().nth(1), node)
     }
 
-    fn children(&mut self, node: Syntax) -> Vec<ExprId> {
+    fn children(&mut self, node: Syntax) -> Box<[ExprId]> {
         let mut children = Vec::with_capacity(node.all::<ast::Expr>().count());
         children.extend(node.all::<ast::Expr>().map(|child| self.expr(child)));
-        children
+        children.into()
     }
 
-    fn arguments(&mut self, call: Syntax) -> Vec<ExprId> {
+    fn arguments(&mut self, call: Syntax) -> Box<[ExprId]> {
         call.child(ARG_LIST).map(|list| self.children(list)).unwrap_or_default()
     }
 
@@ -86,13 +87,15 @@ impl Lowerer<'_> {
             PAREN_EXPR => {
                 let inner = self.first_child(node);
                 if at.origin != Origin::Assembled {
-                    self.open.body.nodes[inner.0 as usize].outer = at.span;
+                    let parentheses = &mut self.open.body.parentheses;
+                    parentheses.truncate(parentheses.partition_point(|&(earlier, _)| earlier < inner));
+                    parentheses.push((inner, at.span));
                 }
                 return inner;
             }
             MACRO_EXPR => return self.expr_macro(node.child(MACRO_CALL), at),
-            LITERAL => literal(node).map_or(Expr::Opaque(Vec::new()), Expr::Literal),
-            PATH_EXPR => node.child(PATH).map_or(Expr::Opaque(Vec::new()), |path| self.path_expr(path)),
+            LITERAL => literal(node).map_or(Expr::Opaque(Box::default()), Expr::Literal),
+            PATH_EXPR => node.child(PATH).map_or(Expr::Opaque(Box::default()), |path| self.path_expr(path)),
             CALL_EXPR => Expr::Call { callee: self.first_child(node), args: self.arguments(node) },
             METHOD_CALL_EXPR => self.method_call(node),
             FIELD_EXPR => Expr::Field { base: self.first_child(node), name: name_in(node, NAME_REF) },
@@ -166,7 +169,7 @@ impl Lowerer<'_> {
         Expr::Method(Box::new(MethodCall {
             receiver: self.first_child(call),
             name: name_in(call, NAME_REF),
-            types: types.map(|arg| self.child_type(arg)).collect(),
+            types: exact(types.map(|arg| self.child_type(arg))).into(),
             args: self.arguments(call),
             scope: self.scope,
         }))
@@ -174,7 +177,7 @@ impl Lowerer<'_> {
 
     fn record(&mut self, record: Syntax) -> Expr {
         let (Some(path), Some(list)) = (record.child(PATH), record.child(RECORD_EXPR_FIELD_LIST)) else {
-            return Expr::Opaque(Vec::new());
+            return Expr::Opaque(Box::default());
         };
         let fields = list.all::<ast::RecordExprField>().map(|field| {
             self.gate(field);
@@ -182,7 +185,7 @@ impl Lowerer<'_> {
             let name = name.map(|name| unraw(name.text())).unwrap_or_default();
             FieldInit { name, value: self.first_child(field), is_shorthand: !field.has(T![:]) }
         });
-        let fields = fields.collect();
+        let fields = exact(fields);
         Expr::Record(Box::new(Record { fields, rest: list.expr().map(|rest| self.expr(rest)), path: self.path(path) }))
     }
 
@@ -197,14 +200,17 @@ impl Lowerer<'_> {
 
     fn loop_expr(&mut self, node: Syntax, head: impl FnOnce(&mut Self) -> LoopHead) -> Expr {
         let body = node.all::<ast::BlockExpr>().last();
-        self.scoped(|this| Expr::Loop { label: label(node), head: head(this), body: this.optional_expr(body, node) })
+        let lowered = self.scoped(|this| Expr::Loop { head: head(this), body: this.optional_expr(body, node) });
+        let id = self.next_expr();
+        self.open.body.labels.extend(label(node).map(|label| (id, label)));
+        lowered
     }
 
     fn closure(&mut self, closure: Syntax) -> Expr {
         let params = closure.listed::<ast::Param>(PARAM_LIST);
         let params = params.map(|param| (self.binding_pat(param), self.written_type(param)));
         Expr::Closure(Box::new(Closure {
-            params: params.collect(),
+            params: exact(params),
             result: closure.child(RET_TYPE).map(|result| self.child_type(result)),
             body: self.first_child(closure),
             is_move: closure.has(T![move]),
@@ -214,12 +220,13 @@ impl Lowerer<'_> {
 
     fn block(&mut self, source: Syntax) -> Expr {
         let mut block = Block { label: label(source), is_unsafe: source.has(T![unsafe]), ..Block::default() };
-        let Some(list) = source.child(STMT_LIST) else { return Expr::Block(block) };
+        let Some(list) = source.child(STMT_LIST) else { return Expr::Block(block.into()) };
         let (scope, macros) = (self.scope, self.textual.len());
         self.scoped(|this| this.statements(list, &mut block));
         self.scope = scope;
         self.textual.truncate(macros);
-        Expr::Block(block)
+        block.statements.trim();
+        Expr::Block(block.into())
     }
 
     /// Appends to `block`. Items open a scope that lasts until the caller restores its own.
@@ -238,7 +245,7 @@ impl Lowerer<'_> {
                 let declaration = Declaration {
                     value: node.expr().map(|value| self.expr(value)),
                     otherwise: node.child(LET_ELSE).map(|otherwise| self.first_child(otherwise)),
-                    ty: self.written_type(node),
+                    ty: self.written_type(node).map(Box::new),
                     pat: self.binding_pat(node),
                 };
                 block.statements.push(self.add_expr(Expr::Declare(Box::new(declaration)), first, self.locate(node)));

@@ -82,15 +82,16 @@ impl Lowerer<'_> {
     fn holes(&mut self, template: &str, mark: Mark, values: &[(Option<String>, ExprId)], at: Location) -> Vec<Hole> {
         let at = Location { origin: Origin::Assembled, ..at };
         let mut positions = 0..;
-        let mut holes = Vec::new();
-        for Placeholder { argument, style, is_plain } in placeholders(template) {
+        let placeholders = placeholders(template);
+        let mut holes = Vec::with_capacity(placeholders.len());
+        for Placeholder { argument, style, is_plain } in placeholders {
             let position = if argument.is_empty() { positions.next() } else { argument.parse().ok() };
             let given = match position {
                 Some(position) => values.get(position),
                 None => values.iter().find(|(name, _)| name.as_deref() == Some(argument)),
             };
             let value = given.map(|(_, value)| *value).unwrap_or_else(|| {
-                let constant = || Expr::Path(Box::new(self.simple_path(Root::Relative, argument, at, Vec::new())));
+                let constant = || Expr::Path(Box::new(self.simple_path(Root::Relative, argument, at)));
                 let captured = self.find_local(argument, mark).map_or_else(constant, Expr::Local);
                 self.add_expr(captured, self.next_expr(), at)
             });

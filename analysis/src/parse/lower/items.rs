@@ -3,13 +3,14 @@
 use std::mem;
 
 use ra_ap_syntax::SyntaxKind::*;
-use ra_ap_syntax::{T, ast, format_smolstr};
+use ra_ap_syntax::{T, ast};
 
 use super::attributes::item_attributes;
 use super::{Lowerer, name_in, unraw};
 use crate::parse::syntax::Syntax;
 use crate::tree::{
-    Body, Field, Function, GenericParam, Generics, Item, ItemId, ItemKind, Predicate, TypeKind, TypeRef, Visibility,
+    Body, Field, Function, GenericParam, Generics, Item, ItemId, ItemKind, Name, Predicate, TypeKind, TypeRef,
+    Visibility,
 };
 use crate::trim::Trim;
 
@@ -52,18 +53,18 @@ impl Lowerer<'_> {
             }
             TYPE_ALIAS => {
                 let ty = self.written_type(node);
-                self.declare(node, parent, ItemKind::Alias(ty));
+                self.declare(node, parent, ItemKind::Alias(ty.map(Box::new)));
             }
             CONST | STATIC => {
-                let ty = self.child_type(node);
+                let ty = Box::new(self.child_type(node));
                 let body = node.expr().map(|value| Box::new(self.body(None, value)));
                 self.declare(node, parent, ItemKind::Const { ty, body, is_static: node.kind() == STATIC });
             }
             TRAIT => self.trait_item(node),
             IMPL => {
-                let self_ty = self.optional_type(node.all::<ast::Type>().last(), node);
+                let self_ty = Box::new(self.optional_type(node.all::<ast::Type>().last(), node));
                 let of = node.has(T![for]).then(|| self.child_type(node).kind).and_then(|kind| match kind {
-                    TypeKind::Path(path) => Some(path),
+                    TypeKind::Path(path) => Some(Box::new(path)),
                     _ => None,
                 });
                 let id = self.declare(node, None, ItemKind::Impl { self_ty, of, members: Vec::new() });
@@ -118,7 +119,7 @@ impl Lowerer<'_> {
             let ty = self.child_type(node);
             fields.push(Field {
                 span: name.map_or(ty.at.span, |name| self.span(name).to(ty.at.span)),
-                name: name.map_or_else(|| format_smolstr!("{}", fields.len()), |name| unraw(name.text())),
+                name: name.map_or_else(|| fields.len().to_string().into(), |name| unraw(name.text())),
                 visibility: inherited.unwrap_or_else(|| visibility(node)),
                 ty,
                 has_unknown_attribute: item_attributes(node).unknown.is_some(),
@@ -138,7 +139,7 @@ impl Lowerer<'_> {
                 _ => {
                     let subject = self.named_type(&name, self.locate(param));
                     self.add_bounds(&mut generics, &subject, param);
-                    generics.params.push(GenericParam { name, default: self.written_type(param) });
+                    generics.params.push(GenericParam { name, default: self.written_type(param).map(Box::new) });
                 }
             }
         }
@@ -167,7 +168,7 @@ impl Lowerer<'_> {
             if member.kind() == TYPE_ALIAS {
                 let name = name_in(member, NAME);
                 self.add_bounds(&mut generics, &self.named_type(&format!("Self::{name}"), at), member);
-                generics.params.push(GenericParam { name: format_smolstr!("Self::{name}"), default: None });
+                generics.params.push(GenericParam { name: Name::from(format!("Self::{name}")), default: None });
             } else {
                 self.item(member, Some(id));
             }
@@ -178,16 +179,16 @@ impl Lowerer<'_> {
     fn function(&mut self, function: Syntax, parent: Option<ItemId>) {
         let list = function.child(PARAM_LIST);
         let receiver = list.and_then(|list| list.child(SELF_PARAM));
-        let mut params: Vec<TypeRef> = receiver.iter().map(|&receiver| self.receiver_type(receiver)).collect();
+        let mut params = Vec::with_capacity(list.map_or(0, |list| list.children().filter(|it| !it.is_token()).count()));
+        params.extend(receiver.map(|receiver| self.receiver_type(receiver)));
         let mut anonymous = Generics::default();
         for param in function.listed::<ast::Param>(PARAM_LIST) {
             let mut ty = self.child_type(param);
             self.name_impl_traits(&mut ty, &mut anonymous);
             params.push(ty);
         }
-        params.trim();
         let lowered = Function {
-            params,
+            params: params.into(),
             has_self: receiver.is_some(),
             result: function.child(RET_TYPE).map(|result| self.child_type(result)),
             is_async: function.has(T![async]),
@@ -200,6 +201,8 @@ impl Lowerer<'_> {
         item.attributes.is_foreign_facing |= function.has(ABI);
         item.generics.params.extend(anonymous.params);
         item.generics.predicates.extend(anonymous.predicates);
+        item.generics.params.trim();
+        item.generics.predicates.trim();
     }
 
     fn receiver_type(&mut self, receiver: Syntax) -> TypeRef {
@@ -223,7 +226,7 @@ impl Lowerer<'_> {
                     let inner = segment.args.iter_mut().chain(segment.bindings.iter_mut().map(|(_, ty)| ty));
                     inner.for_each(|inner| self.name_impl_traits(inner, generics));
                 }
-                let name = format_smolstr!("impl {}", generics.params.len());
+                let name = Name::from(format!("impl {}", generics.params.len()));
                 *ty = self.named_type(&name, ty.at);
                 generics.params.push(GenericParam { name, default: None });
                 generics.predicates.extend(bounds.into_iter().map(|bound| Predicate { subject: ty.clone(), bound }));
@@ -254,10 +257,6 @@ impl Lowerer<'_> {
             self.open.body.params.push(pat);
         }
         self.expr(value);
-        let mut body = mem::replace(&mut self.open, outer).body;
-        body.nodes.trim();
-        body.pats.trim();
-        body.locals.trim();
-        body
+        mem::replace(&mut self.open, outer).body.finished()
     }
 }

@@ -179,7 +179,7 @@ impl Lowerer<'_> {
         for (_, local) in named {
             self.add_expr(Expr::Local(local), self.next_expr(), Location { origin: Origin::Assembled, ..at });
         }
-        self.add_expr(Expr::Opaque(words), first, at)
+        self.add_expr(Expr::Opaque(words.into()), first, at)
     }
 
     pub(super) fn item_macro(&mut self, call: Syntax, parent: Option<ItemId>) {
@@ -215,10 +215,10 @@ impl Lowerer<'_> {
             for item in root.all::<ast::Item>() {
                 this.item(item, None);
                 let at = this.locate(item);
-                let mut key = this.simple_path(Root::Std, "LocalKey", at, Vec::new());
+                let mut key = this.simple_path(Root::Std, "LocalKey", at);
                 if let ItemKind::Const { ty, .. } = &mut this.out.unit.items.last_mut()?.kind {
-                    key.segments[0].args.push(ty.clone());
-                    *ty = TypeRef { kind: TypeKind::Path(key), at };
+                    key.segments[0].args.push((**ty).clone());
+                    **ty = TypeRef { kind: TypeKind::Path(key), at };
                 }
             }
             Some(())
@@ -336,7 +336,7 @@ impl Lowerer<'_> {
 }
 
 fn collect_words(trees: &[Tree], words: &mut Vec<Name>, macros: &mut Vec<Name>) {
-    let mut previous: Option<&Name> = None;
+    let mut previous: Option<&str> = None;
     each_token(trees, &mut |token| {
         if token.is_word() {
             words.push(unraw(&token.text));
@@ -344,11 +344,11 @@ fn collect_words(trees: &[Tree], words: &mut Vec<Name>, macros: &mut Vec<Name>) 
             // A template may name variables, and `{:p}` shows an address.
             let holes = token.text.split('{').skip(1).filter_map(|rest| rest.split_once('}'));
             words.extend(holes.flat_map(|(hole, _)| words_in(hole).chain(hole.ends_with('p').then(|| "ptr".into()))));
-        } else if let Some(name) = previous.filter(|name| token.text == "!" && !macros.contains(name)) {
-            macros.push(name.clone());
+        } else if let Some(name) = previous.filter(|name| token.text == "!" && !macros.iter().any(|it| it == name)) {
+            macros.push(name.into());
         } else if previous.is_some_and(|word| word == "as") && token.text == "*" {
             words.push("ptr".into());
         }
-        previous = token.is_word().then_some(&token.text);
+        previous = token.is_word().then_some(token.text.as_str());
     });
 }

@@ -75,7 +75,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn use_item(&mut self, item: Syntax) {
-        let start = Path { root: Root::Relative, segments: Vec::new(), scope: self.scope };
+        let start = Path { root: Root::Relative, segments: Box::default(), scope: self.scope };
         if let Some(tree) = item.child(USE_TREE) {
             self.use_tree(tree, start, visibility(item));
         }
@@ -85,7 +85,7 @@ impl Lowerer<'_> {
         let is_start = path.segments.is_empty() && matches!(path.root, Root::Relative);
         match tree.child(PATH).map(|own| self.path_unreferenced(own)) {
             Some(own) if is_start => path = own,
-            Some(own) => path.segments.extend(own.segments),
+            Some(own) => path.segments = path.segments.into_iter().chain(own.segments).collect(),
             None if is_start && tree.has(T![::]) => path.root = Root::Global,
             None => {}
         }
@@ -93,7 +93,7 @@ impl Lowerer<'_> {
             return list.all::<ast::UseTree>().for_each(|inner| self.use_tree(inner, path.clone(), visibility));
         }
         if path.segments.len() > 1 && path.segments.last().is_some_and(|last| last.name == "self") {
-            path.segments.pop();
+            path.segments = path.segments[..path.segments.len() - 1].into();
         }
         let name = match tree.child(RENAME) {
             _ if tree.has(T![*]) => None,
@@ -110,12 +110,12 @@ impl Lowerer<'_> {
     pub(super) fn extern_crate(&mut self, item: Syntax) {
         let Some(krate) = item.child(NAME_REF) else { return };
         let prefix = self.locate(krate);
-        let segment = Segment { name: unraw(krate.text()), prefix, args: Vec::new(), bindings: Vec::new() };
+        let segment = Segment::new(unraw(krate.text()), prefix);
         let name = item
             .child(RENAME)
             .and_then(|rename| rename.child(NAME))
             .map_or(segment.name.clone(), |name| unraw(name.text()));
-        let path = Path { root: Root::Global, segments: vec![segment], scope: self.scope };
+        let path = Path { root: Root::Global, segments: [segment].into(), scope: self.scope };
         let visibility = visibility(item);
         self.current_scope().uses.push(Use {
             path,

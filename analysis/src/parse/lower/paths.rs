@@ -8,12 +8,14 @@ use super::{Lowerer, name_in, unraw};
 use crate::parse::macro_rules::CRATE_PREFIX;
 use crate::parse::syntax::Syntax;
 use crate::tree::{CrateId, Length, Literal, Location, Path, Reference, Root, Segment, TypeKind, TypeRef};
-use crate::trim::Trim;
+use crate::trim::{Trim, exact};
 
 impl Lowerer<'_> {
     pub(super) fn path(&mut self, path: Syntax) -> Path {
         let path = self.path_unreferenced(path);
-        if let (Root::Relative, Some(first)) = (&path.root, path.segments.first()) {
+        if let (Root::Relative, Some(first)) = (&path.root, path.segments.first())
+            && first.name != "Self"
+        {
             self.out.unit.references.push(Reference {
                 name: first.name.clone(),
                 scope: self.scope,
@@ -24,44 +26,47 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn path_unreferenced(&mut self, path: Syntax) -> Path {
-        let mut lowered = match path.child(PATH) {
-            Some(qualifier) => self.path_unreferenced(qualifier),
-            None => Path { root: Root::Relative, segments: Vec::with_capacity(1), scope: self.scope },
+        let (root, segments) = self.qualifier(path, 0);
+        Path { root, segments: segments.into(), scope: self.scope }
+    }
+
+    /// Lowers a path that so many more segments will follow.
+    fn qualifier(&mut self, path: Syntax, rest: usize) -> (Root, Vec<Segment>) {
+        let (mut root, mut segments) = match path.child(PATH) {
+            Some(qualifier) => self.qualifier(qualifier, rest + 1),
+            None => (Root::Relative, Vec::with_capacity(rest + 1)),
         };
-        let Some(segment) = path.child(PATH_SEGMENT) else { return lowered };
+        let Some(segment) = path.child(PATH_SEGMENT) else { return (root, segments) };
         let Some(name) = segment.child(NAME_REF) else {
             if let Some(anchor) = segment.child(TYPE_ANCHOR) {
                 let ty = self.child_type(anchor);
                 let of = anchor.all::<ast::Type>().nth(1).and_then(|of| of.child(PATH));
-                let of = of.map(|of| Box::new(self.path(of)));
-                lowered.root = Root::Anchor(Box::new(ty), of);
+                root = Root::Anchor(Box::new(ty), of.map(|of| Box::new(self.path(of))));
             }
-            return lowered;
+            return (root, segments);
         };
         if let Some(krate) = name.text().strip_prefix(CRATE_PREFIX).and_then(|number| number.parse().ok()) {
-            lowered.root = Root::Crate(CrateId(krate));
-            return lowered;
+            return (Root::Crate(CrateId(krate)), segments);
         }
         let range = name.range();
-        if lowered.segments.is_empty() && segment.range().start() < range.start() {
-            lowered.root = Root::Global;
+        if segments.is_empty() && segment.range().start() < range.start() {
+            root = Root::Global;
         }
         let prefix = self.map.locate(TextRange::new(path.range().start(), range.end()));
-        let mut own = Segment { name: unraw(name.text()), prefix, args: Vec::new(), bindings: Vec::new() };
+        let mut own = Segment::new(unraw(name.text()), prefix);
         if segment.range().end() > range.end() {
             self.segment_arguments(segment, &mut own);
+            own.args.trim();
+            own.bindings.trim();
         }
-        own.args.trim();
-        own.bindings.trim();
-        lowered.segments.reserve_exact(1);
-        lowered.segments.push(own);
-        lowered
+        segments.push(own);
+        (root, segments)
     }
 
     fn segment_arguments(&mut self, segment: Syntax, own: &mut Segment) {
         if let Some(list) = segment.child(PARENTHESIZED_ARG_LIST) {
             let at = self.locate(list);
-            let params = list.all::<ast::TypeArg>().map(|arg| self.child_type(arg)).collect();
+            let params = exact(list.all::<ast::TypeArg>().map(|arg| self.child_type(arg)));
             own.args.push(TypeRef { kind: TypeKind::Tuple(params), at });
             own.bindings.push(("Output".into(), self.result_type(segment.child(RET_TYPE), at)));
         }
@@ -78,16 +83,12 @@ impl Lowerer<'_> {
         result.map_or(TypeRef { kind: TypeKind::Tuple(Vec::new()), at }, |result| self.child_type(result))
     }
 
-    pub(super) fn simple_path(&self, root: Root, name: &str, prefix: Location, args: Vec<TypeRef>) -> Path {
-        Path {
-            root,
-            segments: vec![Segment { name: name.into(), prefix, args, bindings: Vec::new() }],
-            scope: self.scope,
-        }
+    pub(super) fn simple_path(&self, root: Root, name: &str, prefix: Location) -> Path {
+        Path { root, segments: [Segment::new(name.into(), prefix)].into(), scope: self.scope }
     }
 
     pub(super) fn named_type(&self, name: &str, at: Location) -> TypeRef {
-        TypeRef { kind: TypeKind::Path(self.simple_path(Root::Relative, name, at, Vec::new())), at }
+        TypeRef { kind: TypeKind::Path(self.simple_path(Root::Relative, name, at)), at }
     }
 
     /// The type among the children of `node`.
@@ -111,11 +112,12 @@ impl Lowerer<'_> {
     pub(super) fn bounds(&mut self, owner: Syntax) -> Vec<Path> {
         let bounds = owner.listed::<ast::TypeBound>(TYPE_BOUND_LIST).filter(|bound| !bound.has(T![?]));
         let paths = bounds.filter_map(|bound| match bound.child(LIFETIME) {
-            Some(lifetime) => (lifetime.text() == "'static")
-                .then(|| self.simple_path(Root::Std, "Static", self.locate(lifetime), Vec::new())),
+            Some(lifetime) => {
+                (lifetime.text() == "'static").then(|| self.simple_path(Root::Std, "Static", self.locate(lifetime)))
+            }
             None => Some(self.path(bound.child(FOR_TYPE).unwrap_or(bound).child(PATH_TYPE)?.child(PATH)?)),
         });
-        paths.collect()
+        exact(paths)
     }
 
     pub(super) fn ty(&mut self, node: Syntax) -> TypeRef {
@@ -124,7 +126,7 @@ impl Lowerer<'_> {
             PATH_TYPE => node.child(PATH).map_or(TypeKind::Opaque, |path| TypeKind::Path(self.path(path))),
             REF_TYPE => TypeKind::Ref { to: self.child_type(node).into(), mutable: node.has(T![mut]) },
             PTR_TYPE => TypeKind::Ptr(self.child_type(node).into()),
-            TUPLE_TYPE => TypeKind::Tuple(node.all::<ast::Type>().map(|part| self.ty(part)).collect()),
+            TUPLE_TYPE => TypeKind::Tuple(exact(node.all::<ast::Type>().map(|part| self.ty(part)))),
             SLICE_TYPE => TypeKind::Slice(self.child_type(node).into()),
             ARRAY_TYPE => {
                 let length =

@@ -2,6 +2,7 @@
 
 use ra_ap_syntax::SyntaxKind::*;
 use ra_ap_syntax::{T, ast};
+use thin_vec::ThinVec;
 
 use super::macros::AS_PATTERN;
 use super::{Lowerer, unraw};
@@ -73,12 +74,14 @@ impl Lowerer<'_> {
         }
     }
 
-    fn parts(&mut self, node: Syntax, first: usize) -> Vec<PatId> {
-        node.all::<ast::Pat>().map(|part| self.pat(part, first)).collect()
+    fn parts(&mut self, node: Syntax, first: usize) -> ThinVec<PatId> {
+        let mut parts = ThinVec::with_capacity(node.all::<ast::Pat>().count());
+        parts.extend(node.all::<ast::Pat>().map(|part| self.pat(part, first)));
+        parts
     }
 
     /// The parts other than `..`, and where that stands.
-    fn positional_parts(&mut self, node: Syntax, first: usize) -> (Vec<PatId>, Option<usize>) {
+    fn positional_parts(&mut self, node: Syntax, first: usize) -> (ThinVec<PatId>, Option<usize>) {
         let mut parts = self.parts(node, first);
         let rest = parts.iter().position(|&part| matches!(self.open.body[part].kind, PatKind::Rest));
         rest.map(|at| parts.remove(at));
@@ -137,7 +140,7 @@ impl Lowerer<'_> {
         let (by_ref, mutable, inner) = (ident.has(T![ref]), ident.has(T![mut]), ident.first::<ast::Pat>());
         // By convention a capital starts a constant or a variant. If it names neither, the value counts as escaped.
         if name.text().starts_with(char::is_uppercase) && !by_ref && !mutable && inner.is_none() {
-            let path = self.simple_path(Root::Relative, name.text(), self.locate(name), Vec::new());
+            let path = self.simple_path(Root::Relative, name.text(), self.locate(name));
             return PatKind::Path(Box::new(path));
         }
         let inner = inner.map(|inner| self.pat(inner, first));

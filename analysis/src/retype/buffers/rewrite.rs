@@ -108,7 +108,7 @@ pub(super) fn surround(draft: &mut Draft, code: Code, expr: ExprId, before: &str
 }
 
 pub(super) fn append_call(draft: &mut Draft, code: Code, expr: ExprId, method: &str) -> Step {
-    match code.is_postfix_operand(expr) || code.body.node(expr).outer != code.span(expr) {
+    match code.is_postfix_operand(expr) || code.body.outer(expr) != code.span(expr) {
         true => draft.wrap(code.editable_outer(expr)?, code.shorthand_label(expr), format!(".{method}()")),
         false => surround(draft, code, expr, "(", &format!(").{method}()"))?,
     }

@@ -76,7 +76,7 @@ fn give_up(code: Code, view: ExprId, owner: ExprId) -> Option<Patch> {
             let call = if code.has_postfix(consumed) { ".into_iter()" } else { "" };
             return patch.rewrite(code, consumed, format!("{text}{call}")).map(|()| patch);
         }
-        Expr::Method(call) if call.name == "extend_from_slice" && call.args == [view] && kind == "Vec" => {
+        Expr::Method(call) if call.name == "extend_from_slice" && call.args[..] == [view] && kind == "Vec" => {
             patch.replace(code, code.callee_name(user).filter(|_| code.std_call(user).is_some())?, "extend")?;
             is_only_a_cost(code, code.typed[owner].arg(0)).then_some(())?;
         }

@@ -51,7 +51,7 @@ pub(super) fn take<'a>(patch: &mut Patch, code: Code<'a>, local: LocalId) -> Opt
         match &code.body[parent] {
             Expr::Field { .. } => {}
             Expr::Index { base, .. } if *base == used => {}
-            Expr::Deref(_) if !ty.is_unsized() && code.body.node(parent).outer == code.span(parent) => {
+            Expr::Deref(_) if !ty.is_unsized() && code.body.outer(parent) == code.span(parent) => {
                 patch.rewrite(code, parent, code.text(used))?;
             }
             Expr::Format(format) if format.holes.iter().any(|it| it.value == used && it.style != "Pointer") => {}

@@ -113,7 +113,7 @@ fn looks_up(code: Code, function: ItemId, depth: usize) -> bool {
 pub(super) fn invariant_helper(code: Code, call: ExprId, names: &mut Names) -> Option<Report> {
     let inputs: Vec<ExprId> = match &code.body[call] {
         Expr::Method(method) => [method.receiver].into_iter().chain(method.args.iter().copied()).collect(),
-        Expr::Call { args, .. } => args.clone(),
+        Expr::Call { args, .. } => args.to_vec(),
         _ => return None,
     };
     let helper = code.callee(call).filter(|callee| !callee.is_std() && code.loops_around(call).next().is_some())?;

@@ -170,7 +170,7 @@ fn on_stack(
     let (borrow, mutability) = if is_mutable { ("&mut ", "mut ") } else { ("&", "") };
     let cast =
         made.iter().find_map(|it| if let Expr::Cast { ty, .. } = &code.body[it.whole] { Some(&**ty) } else { None });
-    let written = declaration.ty.as_ref().or(cast).and_then(|ty| Some((ty.at.span, ty.first_argument()?)));
+    let written = declaration.ty.as_deref().or(cast).and_then(|ty| Some((ty.at.span, ty.first_argument()?)));
     let Some((whole, inner)) = written else { return Err(Blocker::new("its type is not written out", span)) };
     let spelled = facts.model.sources.text(inner);
     let reference = if spelled.contains('+') { format!("{borrow}({spelled})") } else { format!("{borrow}{spelled}") };

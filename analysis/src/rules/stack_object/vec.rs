@@ -136,7 +136,7 @@ fn can_be_pushed(code: Code, statement: ExprId, list: LocalId, value: ExprId) ->
     let variable = &code.body[list];
     let is_written_plainly = code.text(statement).starts_with("let")
         && [code.body.node(statement).at, code.body[variable.pat].at].iter().all(|at| at.origin == Origin::Source)
-        && code.body.node(value).outer == code.span(value);
+        && code.body.outer(value) == code.span(value);
     let shadows = code.text(value).split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| variable.name == word);
     // How a `zip` is driven decides whether it makes an element that then has no partner.
     let is_zipped = code.body.subtree(value).any(|it| code.std_method(it, &["zip"]).is_some());

@@ -133,7 +133,7 @@ pub(super) fn reformatted(code: Code, expr: ExprId, _: &mut Names) -> Option<Rep
         code.may_change_capacity(target)?;
         let mut draft = Draft::new(code.facts, format!("append to `{out}` directly"));
         let last = if is_captured { literal } else { first };
-        let tail = code.facts.model.sources.text(code.body.node(last).outer.tail().to(code.editable(made)?));
+        let tail = code.facts.model.sources.text(code.body.outer(last).tail().to(code.editable(made)?));
         draft.import_write(code, Sink::Text, made);
         let call = format!("write!({out}, \"{rest}{})", &tail[..tail.len() - 1]);
         draft.replace(code.editable(expr)?, unchecked(code, expr, &call));

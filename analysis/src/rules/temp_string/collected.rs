@@ -189,7 +189,7 @@ pub(super) fn collected(code: Code, made: ExprId, _: &mut Names) -> Option<Repor
             || first.is_some_and(|it| code.std_method(it, &IMPATIENT[5..]).is_some());
         (!is_advanced && code.temporaries(chain).next().is_none()).then_some(())?;
     }
-    let written: Option<&TypeRef> = declaration.and_then(|it| it.ty.as_ref()).or(call.types.first());
+    let written: Option<&TypeRef> = declaration.and_then(|it| it.ty.as_deref()).or(call.types.first());
     let decides_type = written.is_some_and(|ty| code.facts.model.sources.text(ty.at.span) != "Vec<_>");
     // If the iterator may panic, what it now takes turns with must neither show nor get in first with a panic of its own.
     let may_go_first = |it: ExprId| leaves_no_trace(code, it) && code.risk_around(it, made) == Risk::None;
