@@ -73,7 +73,7 @@ impl Site<'_> {
 }
 
 /// What a call such as `to_string()` copies, and what must go before that to make it an argument of `From`.
-fn copied_from(code: Code, expr: ExprId) -> Option<(ExprId, String)> {
+fn argument_of_from(code: Code, expr: ExprId) -> Option<(ExprId, String)> {
     let source = code.std_method(expr, COPYING_METHODS)?.receiver;
     let (mut ty, mut derefs) = (&code.typed[source], 0);
     loop {
@@ -109,7 +109,7 @@ fn has_twin(code: Code, expr: ExprId) -> bool {
 
 /// Whether the expression can take a recycled allocation.
 pub(super) fn is_direct(code: Code, expr: ExprId) -> bool {
-    copied_from(code, expr).is_some() || has_twin(code, expr)
+    argument_of_from(code, expr).is_some() || has_twin(code, expr)
 }
 
 impl Buffers<'_> {
@@ -198,7 +198,7 @@ impl Buffers<'_> {
         if let Some(name) = macro_name(code, expr).filter(|_| has_twin(code, expr)) {
             draft.replace(name, if self.is_text() { "alloctune::format" } else { "alloctune::vec" });
             draft.release_macro(scope, name);
-        } else if let Some((source, view)) = copied_from(code, expr).filter(|(it, _)| code.body.is_editable(*it)) {
+        } else if let Some((source, view)) = argument_of_from(code, expr).filter(|(it, _)| code.body.is_editable(*it)) {
             let inner = if view.is_empty() { code.editable(source)? } else { code.editable_outer(source)? };
             draft.rewrap(whole, inner, format!("{ty}::from({view}"), ")");
             draft.release_copying(scope, whole);

@@ -5,7 +5,7 @@ use crate::facts::{Code, Demand, Facts, Families, Family};
 use crate::infer::{Answer, Link, Pass};
 use crate::retype::{Usage, What};
 use crate::tree::{BinaryOp, Expr, ExprId, LoopHead, Origin};
-use crate::types::{Head, Prim, Ty};
+use crate::types::{Head, Mention, Prim, Ty};
 
 pub(super) const FORWARDED_TRAITS: &[&str] =
     &["Clone", "Debug", "Display", "Default", "Eq", "Ord", "Hash", "Deref", "AsRef", "Borrow"];
@@ -91,18 +91,7 @@ impl<'a> Screen<'a> {
 
     /// What a piece needs in order to change, if it can.
     pub fn repairs(&self, piece: &'a Family<'a>) -> Option<Vec<(Code<'a>, ExprId, Repair)>> {
-        let is_recycled = self.ability == Ability::Recycled;
-        let is_free = piece.blocker(if is_recycled { recycle::coped_with(piece) } else { &[] }).is_ok();
-        keep_if(matches!(piece.name, "Vec" | "String") && !piece.is_exported && is_free)?;
-        let (model, sources) = (self.facts.model, &self.facts.model.sources);
-        let is_plainly_named = piece.mentions.iter().all(|(_, it)| {
-            let after = &sources[it.name.span.file].text[it.name.span.end as usize..];
-            let has_arguments =
-                matches!(it.written, Some((_, Some(_)))) == after.trim_start_matches([' ', ':']).starts_with('<');
-            it.name.origin != Origin::Assembled
-                && if is_recycled { model.can_edit(it.name.span) } else { has_arguments }
-        });
-        keep_if(is_plainly_named)?;
+        keep_if(matches!(piece.name, "Vec" | "String") && !piece.is_exported && self.can_rename(piece))?;
         let is_member = |ty: &Ty| self.pieces.is_member(ty, piece.id);
         let mut all = Vec::new();
         for usage in piece.uses.iter().map(|&(owner, used)| Usage::new(self.facts, owner, used)) {
@@ -114,14 +103,34 @@ impl<'a> Screen<'a> {
             };
             let value = code.call_of(expr).map_or(expr, |(call, _)| call);
             let site = Site { code, expr, value, ty: usage.ty, is_member: &is_member };
-            let repairs = if is_recycled { site.recycled(usage.what)? } else { self.repair(&site, usage.what)? };
-            keep_if(repairs.iter().all(|&(expr, _)| !is_recycled || model.can_convert(code.owner, expr)))?;
+            let repairs = self.repair(&site, usage.what)?;
             all.extend(repairs.into_iter().map(|(expr, repair)| (code, expr, repair)));
         }
         Some(all)
     }
 
+    /// Whether nothing holds the piece to its type, and each place that names it can be edited.
+    fn can_rename(&self, piece: &Family) -> bool {
+        let model = self.facts.model;
+        let shows_arguments = |it: &Mention| {
+            let after = &model.sources[it.name.span.file].text[it.name.span.end as usize..];
+            matches!(it.written, Some((_, Some(_)))) == after.trim_start_matches([' ', ':']).starts_with('<')
+        };
+        let mut mentions = piece.mentions.iter().map(|&(_, it)| it);
+        mentions.clone().all(|it| it.name.origin != Origin::Assembled)
+            && match self.ability {
+                Ability::Recycled => {
+                    piece.blocker(recycle::coped_with(piece)).is_ok() && mentions.all(|it| model.can_edit(it.name.span))
+                }
+                Ability::Inline | Ability::Shared => !piece.is_fixed() && mentions.all(shows_arguments),
+            }
+    }
+
     fn repair(&self, site: &Site, what: What) -> Repairs {
+        if self.ability == Ability::Recycled {
+            let can_convert = |&(expr, _): &(ExprId, Repair)| self.facts.model.can_convert(site.code.owner, expr);
+            return site.recycled(what).filter(|repairs| repairs.iter().all(can_convert));
+        }
         keep_if(!site.code.is_in_unsafe(site.expr) && self.facts.model[site.code.owner].function().is_some())?;
         let is_result = (site.is_member)(&site.code.typed[site.value]);
         match what {
