@@ -30,6 +30,7 @@
 use super::{Finder, Report};
 use crate::facts::Frequency;
 use crate::retype::{Pointers, Replacement, What};
+use crate::tree::ItemId;
 
 pub(super) const FINDERS: &[Finder] = &[Finder::Pointers(unique_rc)];
 
@@ -37,7 +38,10 @@ fn unique_rc(counted: &Pointers) -> Option<Report> {
     let shares = |what: What| {
         matches!(what, What::Trait("Clone")) || matches!(what, What::Own(name) if !matches!(name, "new" | "as_ref"))
     };
-    let is_sole = counted.family.name != "Box" && !counted.family.is_fixed() && !counted.has_use(shares);
+    let is_sole = counted.family.name != "Box"
+        && !counted.family.is_fixed()
+        && !counted.has_use(shares)
+        && !is_a_receiver(counted);
     if !is_sole || !counted.is_sized() || counted.is_lost_to_a_twin() || counted.frequency() < Frequency::Open {
         return None;
     }
@@ -49,4 +53,15 @@ fn unique_rc(counted: &Pointers) -> Option<Report> {
     // Without the pool, a box only saves the atomic count.
     fixes.extend((pointer == "Arc").then(|| counted.rename(Replacement::StdBox)));
     Some(counted.report(format!("this `{pointer}<{pointee}>` is never cloned"), fixes))
+}
+
+/// Whether a method takes one as `self: &Arc<Self>`, and so may clone it.
+fn is_a_receiver(counted: &Pointers) -> bool {
+    let types = counted.facts.types;
+    let takes_pointer = |method: ItemId| {
+        let receiver = types.signatures[method].inputs.first();
+        !method.is_std() && receiver.is_some_and(|it| types.std_name(it.peeled()) == Some(counted.family.name))
+    };
+    let calls = counted.usages().filter(|it| it.what == What::AutoDeref).filter_map(|it| it.at);
+    calls.filter_map(|(code, call)| code.callee(call)).any(takes_pointer)
 }

@@ -5,7 +5,7 @@ use crate::retype::Pointers;
 use crate::tree::{Expr, ExprId};
 
 impl Code<'_> {
-    /// Whether a value under a `cfg` ends a block that is not the last, or goes to a variable that the next one hides.
+    /// Whether a value under a `cfg` ends a block that is not the last, or is made in a `let` that the next one hides.
     pub(super) fn is_lost_to_a_twin(&self, value: ExprId) -> bool {
         let mut inner = value;
         let end = self.body.ancestors(value).find(|&outer| {
@@ -15,11 +15,12 @@ impl Code<'_> {
                 other => !matches!(other, Expr::If { .. } | Expr::Match { .. } | Expr::Cast { .. }),
             }
         });
-        let is_unused = |pat| self.body.simple_binding(pat).is_some_and(|(local, _)| self.body[local].uses.is_empty());
-        let is_dropped = end.is_some_and(|end| match &self.body[end] {
-            Expr::Declare(declaration) => is_unused(declaration.pat),
-            other => matches!(other, Expr::Block(_) | Expr::Statement(_)),
-        });
+        let is_unused = |outer: ExprId| {
+            matches!(self.body[outer], Expr::Declare(_))
+                && self.locals().any(|it| self.body[it].binder == Some(outer) && self.body[it].uses.is_empty())
+        };
+        let is_dropped = end.is_some_and(|end| matches!(self.body[end], Expr::Block(_) | Expr::Statement(_)))
+            || self.body.ancestors(value).any(is_unused);
         is_dropped && self.is_gated_within(self.span(value), self.span(self.body.root()))
     }
 }
