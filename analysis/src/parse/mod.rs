@@ -33,7 +33,8 @@ struct Entry {
     file: FileId,
     /// Where the files of its child modules lie.
     directory: PathBuf,
-    defines_macros: bool,
+    /// Whether other files may use a macro that it defines.
+    lends_macros: bool,
     is_stale: bool,
     lowered: Option<Lowered>,
 }
@@ -54,7 +55,7 @@ pub(crate) fn load(crates: &[Crate], files: &dyn Files) -> Result<(Sources, Vec<
         krate: CrateId::STD,
         file: STD_FILE,
         directory: PathBuf::new(),
-        defines_macros: true,
+        lends_macros: true,
         is_stale: true,
         lowered: None,
     };
@@ -93,8 +94,11 @@ impl Loader<'_> {
         let file = self.read(path, self.crates[krate.0 as usize].edition)?;
         Ok(*self.unit_ids.entry((krate, file)).or_insert_with(|| {
             let directory = if owns_directory { path.with_file_name("") } else { path.with_extension("") };
-            let defines_macros = self.sources[file].text.contains("macro_rules!");
-            self.entries.push(Entry { krate, file, directory, defines_macros, is_stale: true, lowered: None });
+            let (text, is_root) = (&self.sources[file].text, self.entries.len() == krate.0 as usize);
+            let is_alone =
+                || is_root && self.crates[krate.0 as usize].kind != TargetKind::Lib && !declares_module(text);
+            let lends_macros = text.contains("macro_rules!") && !is_alone();
+            self.entries.push(Entry { krate, file, directory, lends_macros, is_stale: true, lowered: None });
             UnitId(self.entries.len() as u32 - 1)
         }))
     }
@@ -115,10 +119,10 @@ impl Loader<'_> {
     /// Lowers the files that are waiting, and queues the modules that they declare. Returns whether any waited.
     fn lower_stale(&mut self) -> Result<bool, Error> {
         let mut wave: Vec<usize> = (0..self.entries.len()).filter(|&at| self.entries[at].is_stale).collect();
-        // Files that define macros go first, which spares their users a second pass.
-        let defines_macros = |at: &usize| self.entries[*at].defines_macros;
-        if wave.iter().any(defines_macros) {
-            wave.retain(defines_macros);
+        // Files that lend macros go first, which spares their users a second pass.
+        let lends_macros = |at: &usize| self.entries[*at].lends_macros;
+        if wave.iter().any(lends_macros) {
+            wave.retain(lends_macros);
         }
         wave.sort_by_key(|&at| std::cmp::Reverse(self.text(self.entries[at].file).len()));
         let results: Vec<Result<Lowered, Error>> = wave.par_iter().with_max_len(1).map(|&at| self.lower(at)).collect();
@@ -238,6 +242,12 @@ impl Loader<'_> {
 
 fn parse(text: &str, edition: Edition) -> Result<SyntaxTree<'_>, Refusal> {
     SyntaxTree::parse(text, Lexemes::of(text, edition)?)
+}
+
+/// Whether the text seems to hold a `mod x;`. A wrong guess only costs time.
+fn declares_module(text: &str) -> bool {
+    let after_name = |at: usize| text[at..].trim_start_matches(|it: char| it.is_alphanumeric() || "_#$".contains(it));
+    text.match_indices("mod ").any(|(at, word)| after_name(at + word.len()).starts_with(';'))
 }
 
 /// Resolves `.` and `..` without asking the file system.
