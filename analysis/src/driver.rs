@@ -16,28 +16,30 @@ fn is_selected(facts: &Facts, item: ItemId) -> bool {
     facts.workspace.packages[facts.model.crate_of(item.unit).package.0].selected
 }
 
-fn finders(rules: &[Rule]) -> impl Iterator<Item = (Rule, Finder)> {
-    rules.iter().flat_map(|&rule| rule.finders().iter().map(move |&finder| (rule, finder)))
+fn finders() -> impl Iterator<Item = (Rule, Finder)> {
+    Rule::ALL.iter().flat_map(|&rule| rule.finders().iter().map(move |&finder| (rule, finder)))
 }
 
 /// A family belongs to the first rule that claims it, whether or not that rule is on.
 fn family_reports(facts: &Facts) -> Vec<(Rule, Report)> {
     let reports = facts.families.all().par_iter().filter_map(|family| {
         let pointers = Pointers::new(facts, family).filter(|pointers| is_selected(facts, pointers.home.0))?;
-        finders(Rule::ALL).find_map(|(rule, finder)| {
-            if let Finder::Pointers(find) = finder { Some((rule, find(&pointers)?)) } else { None }
-        })
+        finders().find_map(
+            |(rule, finder)| {
+                if let Finder::Pointers(find) = finder { Some((rule, find(&pointers)?)) } else { None }
+            },
+        )
     });
     reports.filter(|(rule, _)| facts.options.rules.contains(rule)).collect()
 }
 
 fn workspace_reports(facts: &Facts) -> Vec<(Rule, Report)> {
-    let finders: Vec<(Rule, Finder)> = finders(&facts.options.rules).collect();
-    let reports = finders.into_par_iter().with_max_len(1).flat_map_iter(|(rule, finder)| {
-        let found = if let Finder::Workspace(find) = finder { find(facts) } else { Vec::new() };
-        found.into_iter().filter(|it| is_selected(facts, it.owner)).map(move |it| (rule, it))
-    });
-    reports.collect()
+    let mut reports = Vec::new();
+    for (rule, finder) in finders().filter(|(rule, _)| facts.options.rules.contains(rule)) {
+        let Finder::Workspace(find) = finder else { continue };
+        reports.extend(find(facts).into_iter().filter(|it| is_selected(facts, it.owner)).map(|it| (rule, it)));
+    }
+    reports
 }
 
 /// The reports of the plain finders, and those of the speculative ones.
@@ -48,7 +50,7 @@ fn code_reports(facts: &Facts) -> [Vec<(Rule, Report)>; 2] {
     let is_on = |(rule, finder): &(Rule, Finder)| {
         if is_guess(finder) { &facts.options.speculative_forms } else { &facts.options.rules }.contains(rule)
     };
-    let mut finders: Vec<(Rule, Finder)> = finders(Rule::ALL).filter(is_on).collect();
+    let mut finders: Vec<(Rule, Finder)> = finders().filter(is_on).collect();
     finders.sort_by_key(|(_, finder)| is_guess(finder));
     let items: Vec<ItemId> = facts
         .inferred
