@@ -123,8 +123,36 @@ pub struct Requirement {
     pub dev_only: bool,
     /// Whether the crate that names it is `no_std` in some configuration.
     pub no_std: bool,
-    /// Whether serde's derives see the library's types.
-    pub serde: bool,
+    /// A crate whose derives see the library's types.
+    pub peer: Option<Peer>,
+}
+
+/// A crate whose traits the runtime implements, under a feature of that name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Peer {
+    /// `serde` 1.
+    Serde,
+    /// `arbitrary` 1.4.
+    Arbitrary,
+}
+
+impl Peer {
+    /// The name of its package.
+    pub fn name(self) -> &'static str {
+        match self {
+            Peer::Serde => "serde",
+            Peer::Arbitrary => "arbitrary",
+        }
+    }
+
+    /// The crate that a derive of this name is taken to come from.
+    pub(crate) fn of_derive(name: &str) -> Option<Peer> {
+        match name {
+            "Serialize" | "Deserialize" => Some(Peer::Serde),
+            "Arbitrary" => Some(Peer::Arbitrary),
+            _ => None,
+        }
+    }
 }
 
 /// A crate that rewritten code may use.

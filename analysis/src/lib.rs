@@ -19,7 +19,7 @@ mod workspace;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-pub use finding::{Blocker, Candidate, Condition, Edit, Finding, Import, Library, Orphan, Requirement};
+pub use finding::{Blocker, Candidate, Condition, Edit, Finding, Import, Library, Orphan, Peer, Requirement};
 pub use rules::{Activation, Remedy, Rule, Turn};
 pub use source::{FileId, SourceFile, Sources, Span};
 pub use workspace::{

@@ -130,7 +130,7 @@ impl<'a> Draft<'a> {
                         package: requirement.package,
                         section,
                         std: !requirement.no_std,
-                        serde: requirement.serde,
+                        peer: requirement.peer,
                     };
                     needs.push(Owned { item: (need, requirement.library), owners: vec![index] });
                 }
@@ -171,11 +171,7 @@ impl<'a> Draft<'a> {
         for &package in users {
             for target in &self.project.workspace.packages[package.0].targets {
                 let section = if target.kind == TargetKind::BuildScript { Section::Build } else { Section::Normal };
-                self.manifests.require(
-                    Need { package, section, std: true, serde: false },
-                    Crate::scratch(name),
-                    &[],
-                )?;
+                self.manifests.require(Need { package, section, std: true, peer: None }, Crate::scratch(name), &[])?;
                 self.declare(target, name, false, Vec::new());
             }
         }

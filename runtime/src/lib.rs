@@ -14,7 +14,8 @@
 //!
 //! Values of up to 544 bytes come from a thread-safe pool, and larger ones from the global allocator. Without the `std`
 //! feature there is no such pool, and the same types work on `alloc` alone. `#[fused]` needs the `macros` feature, and
-//! `Uniquer` the `uniquing` feature. With the `serde` feature, the replacements for std's types serialize as those do.
+//! `Uniquer` the `uniquing` feature. With the `serde` feature, the replacements for std's types serialize as those do,
+//! and with `arbitrary` a fuzzer makes `Box`, `Vec` and `String` as it does std's.
 
 #![no_std]
 #![warn(unsafe_op_in_unsafe_fn)]

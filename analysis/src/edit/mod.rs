@@ -6,13 +6,15 @@ mod methods;
 mod stretch;
 mod text;
 
+use std::collections::BTreeSet;
+
 pub(crate) use self::buffers::Sink;
 pub(crate) use self::stretch::Stretch;
 pub(crate) use self::text::{Names, snake_case};
 use crate::facts::{Code, Facts};
 use crate::model::{Namespace, Res};
 use crate::tree::{ExprId, LocalId, Origin, Pat, PatKind, ScopeId};
-use crate::{Blocker, Candidate, Condition, Edit, Edition, Library, Requirement, RustVersion, Span, TargetKind};
+use crate::{Blocker, Candidate, Condition, Edit, Edition, Library, Peer, Requirement, RustVersion, Span, TargetKind};
 
 /// A step of a fix, which fails with the reason why there is none.
 pub(crate) type Step<T = ()> = Result<T, Blocker>;
@@ -23,7 +25,7 @@ pub(crate) struct Draft<'a> {
     candidate: Candidate,
     /// Each with the oldest Rust that builds what the fix takes from it.
     libraries: Vec<(Library, RustVersion)>,
-    needs_serde: bool,
+    peers: BTreeSet<Peer>,
     edits_exported_macros: bool,
 }
 
@@ -97,7 +99,7 @@ impl<'a> Draft<'a> {
             facts,
             candidate: Candidate { summary: summary.into(), ..Candidate::default() },
             libraries: Vec::new(),
-            needs_serde: false,
+            peers: BTreeSet::new(),
             edits_exported_macros: false,
         }
     }
@@ -221,11 +223,11 @@ impl<'a> Draft<'a> {
         self.libraries.push((library, oldest));
     }
 
-    /// Has the runtime implement serde's traits.
-    pub fn need_serde(&mut self) {
-        // A feature may have to name serde with `dep:`.
+    /// Has the runtime implement another crate's traits.
+    pub fn need_peer(&mut self, peer: Peer) {
+        // A feature may have to name that crate with `dep:`.
         self.need_since(Library::Runtime, RustVersion { minor: 60 });
-        self.needs_serde = true;
+        self.peers.insert(peer);
     }
 
     /// Has the compiler check a value, by passing it through a function of the witness crate.
@@ -289,8 +291,9 @@ impl<'a> Draft<'a> {
                     }
                     let dev_only = matches!(krate.kind, TargetKind::Test | TargetKind::Bench | TargetKind::Example);
                     let no_std = model[model[unit].krate.root().unit].no_std;
-                    let (package, serde) = (krate.package, self.needs_serde);
-                    self.candidate.requirements.push(Requirement { package, library, dev_only, no_std, serde });
+                    let (package, peers) = (krate.package, self.peers.iter().copied().map(Some).chain([None]));
+                    let each = peers.map(|peer| Requirement { package, library, dev_only, no_std, peer });
+                    self.candidate.requirements.extend(each);
                 }
             }
         }

@@ -12,7 +12,7 @@ use super::unresolved::Touch;
 use crate::model::Model;
 use crate::tree::{ItemId, ItemKind};
 use crate::types::{Fixity, Handover, Head, Mention, Role, Seam, Sight, Slot, SlotUse, Ty, UseKind};
-use crate::{Blocker, Span, TargetKind};
+use crate::{Blocker, Peer, Span, TargetKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct FamilyId(u32);
@@ -67,6 +67,11 @@ impl<'a> Family<'a> {
 
     pub fn has(&self, reason: Fixity) -> bool {
         self.fixities.iter().any(|(it, _)| *it == reason)
+    }
+
+    /// The crates whose traits a new type needs.
+    pub fn peers(&self) -> impl Iterator<Item = Peer> {
+        [Peer::Serde, Peer::Arbitrary].into_iter().filter(|&peer| self.has(peer.into()))
     }
 
     pub fn is_fixed(&self) -> bool {

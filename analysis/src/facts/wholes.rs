@@ -7,6 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Facts, Family, FamilyId};
+use crate::Peer;
 use crate::tree::{ItemId, ItemKind};
 use crate::types::{Fixity, Head, Sight, Ty};
 
@@ -39,7 +40,8 @@ impl Family<'_> {
 impl Facts<'_> {
     /// Each set of families that can only change together.
     pub(super) fn wholes(&self) -> Vec<Vec<FamilyId>> {
-        let lost = self.families.all().iter().filter(|family| family.blocker(&[Fixity::Serde]).is_err());
+        let lost =
+            self.families.all().iter().filter(|family| family.blocker(&[Fixity::Serde, Fixity::Arbitrary]).is_err());
         let mut by_node: FxHashMap<(&str, ItemId), Vec<&Family>> = FxHashMap::default();
         let mut vague: Vec<&Family> = Vec::new();
         for (pointer, family) in lost.filter_map(|family| Some((family.pointer()?, family))) {
@@ -77,8 +79,7 @@ impl Facts<'_> {
     /// Whether it is the node of a tree or a list, and has no trait that another crate may also give to std's pointers.
     fn is_plain_node(&self, node: ItemId) -> bool {
         let (model, ty) = (self.model, &self.types.signatures[node].output);
-        let is_serdes =
-            |name: &str| SERDE_TRAITS.contains(&name) && model.crate_of(node.unit).externs.contains_key("serde");
+        let is_serdes = |name: &str| SERDE_TRAITS.contains(&name) && model.crate_of(node.unit).has(Peer::Serde);
         let is_stds = |name: &str| model[model.std_item("Clone").unit.root()].names.contains_key(name);
         let has_foreign_trait = |block: ItemId| {
             let (ItemKind::Impl { of: Some(path), .. }, signature) =

@@ -2,6 +2,7 @@
 
 use super::Inference;
 use super::traits::STRUCTURAL;
+use crate::Peer;
 use crate::tree::{ItemId, ItemKind, TypeKind};
 use crate::types::{Bound, Fixity, Head, Lowering, Sight, Ty};
 
@@ -75,8 +76,11 @@ impl Inference<'_> {
                     name @ ("PartialEq" | "PartialOrd") => self.require_std(name, [ty.clone(), ty.clone()]),
                     name if STRUCTURAL.contains(&name) && name != "Display" => self.require_std(name, [ty.clone()]),
                     "Copy" => {}
-                    "Serialize" | "Deserialize" if self.has_serde() && !field.has_unknown_attribute => {
-                        self.fix_declared(&[ty], Fixity::Serde)
+                    name if let Some(peer) = Peer::of_derive(name)
+                        && self.model.crate_of(self.owner.unit).has(peer)
+                        && !field.has_unknown_attribute =>
+                    {
+                        self.fix_declared(&[ty], peer.into())
                     }
                     _ => self.fix_declared(&[ty], Fixity::Derive),
                 }

@@ -1,17 +1,15 @@
 //! The methods of serde's traits that pass whole values in or out, and ask no more of them than its derives do.
 
 use super::Inference;
+use crate::Peer;
 use crate::types::{Fixity, Head, Ty};
 
 impl Inference<'_> {
-    pub(super) fn has_serde(&self) -> bool {
-        self.model.crate_of(self.owner.unit).externs.contains_key("serde")
-    }
-
     /// The result of a method that was not found, if it is one of these. Its arguments are left to escape.
     pub(super) fn serde_method(&mut self, receiver: &Ty, name: &str, arity: usize) -> Option<Ty> {
         // Nearly every call is of another name, and need not have its receiver resolved.
-        if !(name == "serialize" || name.starts_with("next_")) || !self.has_serde() {
+        if !(name == "serialize" || name.starts_with("next_")) || !self.model.crate_of(self.owner.unit).has(Peer::Serde)
+        {
             return None;
         }
         let receiver = self.resolved(receiver);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::tree::{CrateId, Name};
-use crate::{Edition, PackageId, TargetKind, Workspace};
+use crate::{Edition, PackageId, Peer, TargetKind, Workspace};
 
 #[derive(Clone)]
 pub(crate) struct Crate {
@@ -24,6 +24,11 @@ pub(crate) struct Crate {
 }
 
 impl Crate {
+    /// Whether its package depends on this crate.
+    pub fn has(&self, peer: Peer) -> bool {
+        self.externs.contains_key(peer.name())
+    }
+
     pub fn member_dependencies(&self) -> Vec<CrateId> {
         self.externs.values().flatten().copied().filter(|&krate| krate != CrateId::STD).collect()
     }

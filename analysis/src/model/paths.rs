@@ -16,7 +16,7 @@ fn only(meanings: &[Res]) -> Option<Res> {
 
 impl Model {
     /// The scope and the blocks around it, out to their module.
-    fn lexical(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+    pub fn lexical(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(scope), |&inner| self[inner].parent.filter(|_| !self[inner].is_module))
     }
 

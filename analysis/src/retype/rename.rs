@@ -6,7 +6,7 @@ use crate::facts::{COPED_WITH_BY_WHOLES, Family};
 use crate::model::{Namespace, Res};
 use crate::tree::{Item, Origin};
 use crate::types::{Fixity, Head, Sight, Ty};
-use crate::{Blocker, Candidate, Library, Span};
+use crate::{Blocker, Candidate, Library, Peer, Span};
 
 /// The largest value that the runtime pools.
 const MAX_POOLED_BYTES: u64 = 512;
@@ -76,6 +76,7 @@ pub(super) fn coped_with(family: &Family) -> &'static [Fixity] {
         _ if family.is_whole => COPED_WITH_BY_WHOLES,
         true if family.name == "Box" && !family.fields.is_empty() => &[Fixity::UnknownSource, Fixity::Converted],
         true => &[],
+        false if family.name == "Box" => &[Fixity::Serde, Fixity::Arbitrary],
         false => &[Fixity::Serde],
     }
 }
@@ -134,10 +135,8 @@ impl Pointers<'_> {
         if !to.is_std() {
             draft.need(Library::Runtime);
             // Where the flow is not known, a bound on serde's traits may pick an `impl`.
-            let has_serde = || self.facts.model[self.krate()].externs.contains_key("serde");
-            if self.family.has(Fixity::Serde) || (self.family.is_whole && has_serde()) {
-                draft.need_serde();
-            }
+            let may_bound = self.family.is_whole && self.facts.model[self.krate()].has(Peer::Serde);
+            self.family.peers().chain(may_bound.then_some(Peer::Serde)).for_each(|peer| draft.need_peer(peer));
             self.repair_unsizing(&mut draft)?;
             self.repair_boxing(&mut draft)?;
         }
@@ -186,7 +185,8 @@ impl Pointers<'_> {
     fn runtime_module(&self, to: Replacement) -> Step<&'static str> {
         let Err(blocker) = self.keep_drop_check() else { return Ok("alloctune") };
         let lacks = |what: What| matches!(what, What::Own("new_cyclic") | What::Trait("Iterator"));
-        let has_twin = to != Replacement::AtomicSc && !self.family.has(Fixity::Conditional);
+        let has_twin =
+            to != Replacement::AtomicSc && !self.family.has(Fixity::Conditional) && !self.family.has(Fixity::Arbitrary);
         if has_twin && self.is_sized() && !self.has_use(lacks) { Ok(LENIENT) } else { Err(blocker) }
     }
 

@@ -3,8 +3,8 @@
 use thin_vec::ThinVec;
 
 use super::{Head, Param, Slot, Ty};
-use crate::Span;
 use crate::tree::{ExprId, ItemId, Location, Name, ScopeId};
+use crate::{Peer, Span};
 
 /// The notes on one item.
 #[derive(Debug, Default)]
@@ -119,6 +119,8 @@ pub(crate) enum Fixity {
     Derive,
     /// serde writes or reads it.
     Serde,
+    /// A fuzzer makes it, through the crate arbitrary.
+    Arbitrary,
     Bound,
     Implemented,
     /// `From` or `TryFrom` is implemented with it. Unlike with other traits, a call that misses it cannot compile.
@@ -130,6 +132,15 @@ pub(crate) enum Fixity {
     Bytes,
     RawPointer,
     Refused,
+}
+
+impl From<Peer> for Fixity {
+    fn from(peer: Peer) -> Fixity {
+        match peer {
+            Peer::Serde => Fixity::Serde,
+            Peer::Arbitrary => Fixity::Arbitrary,
+        }
+    }
 }
 
 impl Fixity {
@@ -146,6 +157,7 @@ impl Fixity {
             Fixity::Attribute => "an attribute macro sees it",
             Fixity::Derive => "a derive that is not std's sees it",
             Fixity::Serde => "serde writes or reads it",
+            Fixity::Arbitrary => "a fuzzer makes it",
             Fixity::Bound => "a where clause names it",
             Fixity::Implemented | Fixity::Converted => "a trait is implemented with it",
             Fixity::Conditional => "`cfg` picks its pointer",

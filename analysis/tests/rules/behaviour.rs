@@ -15,8 +15,9 @@ version = "0.0.0"
 edition = "2021"
 
 [dependencies]
-alloctune = { path = 'RUNTIME', features = ["serde"] }
+alloctune = { path = 'RUNTIME', features = ["arbitrary", "serde"] }
 alloctune_witness.path = "witness"
+arbitrary = { version = "1.4", features = ["derive"] }
 arrayvec = "0.7"
 compact_str = "0.9"
 serde = { version = "1", features = ["derive"] }

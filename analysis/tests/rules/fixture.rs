@@ -97,7 +97,7 @@ impl Fixture {
                 .into_iter()
                 .chain(tests.map(|it| target(TargetKind::Test, it.clone())))
                 .collect(),
-            dependencies: ["foreign", "alloctune", "arrayvec", "compact_str", "serde", "smallvec"]
+            dependencies: ["foreign", "alloctune", "arbitrary", "arrayvec", "compact_str", "serde", "smallvec"]
                 .map(|name| alloctune_analysis::Dependency { crate_name: name.to_owned(), member: None })
                 .into(),
         };

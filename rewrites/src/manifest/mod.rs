@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry as Slot;
 use std::path::{Path, PathBuf};
 
-use alloctune_analysis::{Library, Package, PackageId, TargetKind};
+use alloctune_analysis::{Library, Package, PackageId, Peer, TargetKind};
 use semver::Version;
 use toml_edit::{InlineTable, Item};
 
@@ -31,8 +31,8 @@ pub(crate) struct Need {
     pub(crate) section: Section,
     /// Whether the crate that names it always has `std`.
     pub(crate) std: bool,
-    /// Whether it must implement serde's traits wherever the package has serde.
-    pub(crate) serde: bool,
+    /// A crate whose traits it must implement wherever the package has that crate.
+    pub(crate) peer: Option<Peer>,
 }
 
 /// A crate that can be added.
@@ -143,8 +143,8 @@ impl<'a> Manifests<'a> {
                 manifest.forward(&feature, &format!("{}/std", wanted.name));
             }
         }
-        if need.serde {
-            manifest.follow(&shared, need.section, wanted.name, "serde");
+        if let Some(peer) = need.peer {
+            manifest.follow(&shared, need.section, wanted.name, peer.name());
         }
         let added = AddedDependency { package: need.package, name: wanted.name.to_owned() };
         if is_new && !self.added.contains(&added) {

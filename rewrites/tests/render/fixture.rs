@@ -91,7 +91,7 @@ pub fn editing(edits: impl IntoIterator<Item = Edit>) -> Candidate {
 pub fn requiring(library: Library) -> Candidate {
     let package = PackageId(0);
     Candidate {
-        requirements: vec![Requirement { package, library, dev_only: false, no_std: false, serde: false }],
+        requirements: vec![Requirement { package, library, dev_only: false, no_std: false, peer: None }],
         conditions: vec![Condition { package, target: 0, cfg: "all()".into() }],
         ..Candidate::default()
     }

@@ -55,7 +55,7 @@ fn a_crate_that_does_not_build_everywhere_is_listed_for_its_targets() {
 #[test]
 fn the_runtime_has_serde_in_the_builds_that_the_package_has_it_in() {
     let mut runtime = requiring(Library::Runtime);
-    runtime.requirements[0].serde = true;
+    runtime.requirements[0].peer = Some(alloctune_analysis::Peer::Serde);
     let (table, entry) = ("[dependencies]\n", "alloctune = { path = \"alloctune-runtime\" }\n");
     let always = entry.replace(" }", ", features = [\"serde\"] }");
     check(&format!("{table}serde = '1'\n"), &runtime, &format!("{table}{always}serde = '1'\n"));

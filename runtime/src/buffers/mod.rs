@@ -190,6 +190,8 @@ macro_rules! compare_as_slices {
     )*};
 }
 
+#[cfg(feature = "arbitrary")]
+mod arbitrary;
 mod blocks;
 mod convert;
 mod into_iter;

@@ -6,6 +6,8 @@ mod forward;
 #[macro_use]
 mod serde;
 
+#[cfg(feature = "arbitrary")]
+mod arbitrary;
 mod box_traits;
 mod boxed;
 mod convert;

@@ -42,32 +42,33 @@ impl Draft<'_> {
         self.release_words(scope, call, "ToOwned", &[("to_owned", ""), ("clone_into", "")]);
     }
 
-    /// Lets go of the module's import of `name`, which each of these words needs where its suffix follows it.
+    /// Lets go of the nearest import of `name`, which each of these words needs where its suffix follows it.
     fn release_words(&mut self, scope: ScopeId, at: Span, name: &str, words: &[(&str, &str)]) {
         let model = self.facts.model;
-        let module = &model[model.module_of(scope)];
-        let import =
-            module.uses.iter().find(|it| it.name.as_deref() == Some(name) && it.visibility == Visibility::Private);
-        let is_new = |leaf: &Span| self.candidate.orphans.iter().all(|orphan| orphan.leaf != *leaf);
-        let Some(leaf) = import.map(|it| it.leaf).filter(|leaf| module.span.contains(at) && is_new(leaf)) else {
+        let is_wanted = |it: &&Use| it.name.as_deref() == Some(name) && it.visibility == Visibility::Private;
+        let mut around = model.lexical(model.scope_at(scope.unit, at));
+        let import = around.find_map(|outer| Some((outer, model[outer].uses.iter().find(is_wanted)?.leaf)));
+        let is_new = |leaf: Span| self.candidate.orphans.iter().all(|orphan| orphan.leaf != leaf);
+        let Some((scope, leaf)) = import.filter(|&(scope, leaf)| model[scope].span.contains(at) && is_new(leaf)) else {
             return;
         };
+        let region = &model[scope];
         // A module in another file may get the name through a glob.
         let may_inherit = |unit: UnitId| {
             let text = &model.sources[model[unit].file].text;
-            model[unit.root()].parent == Some(model.module_of(scope))
+            model[unit.root()].parent == Some(scope)
                 && model[unit.root()].uses.iter().any(|it| it.name.is_none())
                 && words.iter().any(|(word, suffix)| text.contains(&format!("{word}{suffix}")))
         };
         if model.unit_ids().filter(|&unit| model[unit].krate == model[scope.unit].krate).any(may_inherit) {
             return;
         }
-        let text = model.sources.text(module.span);
+        let text = model.sources.text(region.span);
         let written = words.iter().flat_map(|&(word, suffix)| {
             let found = text.match_indices(word).filter(move |&(at, _)| {
                 text[at + word.len()..].starts_with(suffix) && !text[..at].ends_with("alloctune::")
             });
-            found.map(move |(at, _)| module.span.start + at as u32).map(move |start| Span {
+            found.map(move |(at, _)| region.span.start + at as u32).map(move |start| Span {
                 start,
                 end: start + word.len() as u32,
                 ..leaf
@@ -76,7 +77,7 @@ impl Draft<'_> {
         let written = written.filter(|&word| !model.sources.line_before(word).trim_start().starts_with("//"));
         // `vec` is a module too, and a trait may be named in a bound.
         let is_path =
-            |span: &Span| module.span.contains(*span) && module.uses.iter().all(|it| !it.leaf.contains(*span));
+            |span: &Span| region.span.contains(*span) && region.uses.iter().all(|it| !it.leaf.contains(*span));
         let paths = model[scope.unit].references.iter().filter(|it| it.name == name).map(|it| it.span).filter(is_path);
         self.orphan(scope, leaf, written.chain(paths).collect());
     }

@@ -25,8 +25,8 @@ pub(super) fn coped_with(piece: &Family) -> &'static [Fixity] {
     // Callers whose types are not known go on converting std's type, so an `impl` follows only where an alias ties it
     // to a field.
     match piece.fields.is_empty() {
-        true => &[Fixity::Serde, Fixity::RawPointer],
-        false => &[Fixity::Serde, Fixity::RawPointer, Fixity::Converted],
+        true => &[Fixity::Serde, Fixity::Arbitrary, Fixity::RawPointer],
+        false => &[Fixity::Serde, Fixity::Arbitrary, Fixity::RawPointer, Fixity::Converted],
     }
 }
 
@@ -119,9 +119,7 @@ impl Buffers<'_> {
         self.keep_lifetimes()?;
         let mut draft = Draft::new(self.facts, format!("recycle the allocations of `{name}`"));
         draft.need_since(Library::Runtime, RustVersion::OF_BUFFERS);
-        if self.pieces.iter().any(|piece| piece.has(Fixity::Serde)) {
-            draft.need_serde();
-        }
+        self.pieces.iter().flat_map(|piece| piece.peers()).for_each(|peer| draft.need_peer(peer));
         for &(_, mention) in self.pieces.iter().flat_map(|piece| &piece.mentions) {
             draft.replace(mention.name.span, self.recycled_type());
             draft.release(mention.scope, mention.name.span);
