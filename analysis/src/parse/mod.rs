@@ -11,6 +11,7 @@ mod template;
 mod tokens;
 
 use std::borrow::Cow;
+use std::io::ErrorKind::NotFound;
 use std::path::{Component, Path, PathBuf};
 
 use rayon::prelude::*;
@@ -21,7 +22,7 @@ use self::macro_rules::MacroTable;
 use self::syntax::{Lexemes, Refusal, SyntaxTree};
 use crate::model::Crate;
 use crate::tree::{CrateId, Gate, ItemKind, Unit, UnitId};
-use crate::{Edition, Error, FileId, Files, SourceFile, Sources, TargetKind};
+use crate::{Edition, Error, FileId, Files, SourceFile, Sources, Span, TargetKind};
 
 /// The signatures of the parts of std that the analysis understands.
 const STD_MODEL: &str = include_str!("../model/std.rs.txt");
@@ -35,6 +36,8 @@ struct Entry {
     directory: PathBuf,
     /// Whether other files may use a macro that it defines.
     lends_macros: bool,
+    /// Whether a `cfg` may leave it out.
+    is_optional: bool,
     is_stale: bool,
     lowered: Option<Lowered>,
 }
@@ -56,6 +59,7 @@ pub(crate) fn load(crates: &[Crate], files: &dyn Files) -> Result<(Sources, Vec<
         file: STD_FILE,
         directory: PathBuf::new(),
         lends_macros: true,
+        is_optional: false,
         is_stale: true,
         lowered: None,
     };
@@ -71,6 +75,9 @@ pub(crate) fn load(crates: &[Crate], files: &dyn Files) -> Result<(Sources, Vec<
     loader.lower_stale()?;
     for (index, krate) in crates.iter().enumerate().skip(1) {
         let path = normalize(&krate.root);
+        if may_lack_files(krate) && loader.read(&path, krate.edition).is_err_and(|error| error.kind() == NotFound) {
+            loader.add_file(&path, String::new(), krate.edition);
+        }
         loader.enter(CrateId(index as u32), &path, true).map_err(|source| Error::Unreadable { path, source })?;
     }
     while loader.lower_stale()? || loader.mark_stale() {}
@@ -79,15 +86,24 @@ pub(crate) fn load(crates: &[Crate], files: &dyn Files) -> Result<(Sources, Vec<
     Ok(loader.link())
 }
 
+/// Published crates often leave out the files of their tests. Such a target is skipped, as it cannot build.
+fn may_lack_files(krate: &Crate) -> bool {
+    matches!(krate.kind, TargetKind::Test | TargetKind::Bench | TargetKind::Example)
+}
+
 impl Loader<'_> {
     fn read(&mut self, path: &Path, edition: Edition) -> std::io::Result<FileId> {
         if let Some(&file) = self.file_ids.get(path) {
             return Ok(file);
         }
+        Ok(self.add_file(path, self.files.read(path)?, edition))
+    }
+
+    fn add_file(&mut self, path: &Path, text: String, edition: Edition) -> FileId {
         let file = FileId(self.sources.files.len() as u32);
-        self.sources.files.push(SourceFile { path: path.to_owned(), text: self.files.read(path)?, edition });
+        self.sources.files.push(SourceFile { path: path.to_owned(), text, edition });
         self.file_ids.insert(path.to_owned(), file);
-        Ok(file)
+        file
     }
 
     fn enter(&mut self, krate: CrateId, path: &Path, owns_directory: bool) -> std::io::Result<UnitId> {
@@ -98,7 +114,15 @@ impl Loader<'_> {
             let is_alone =
                 || is_root && self.crates[krate.0 as usize].kind != TargetKind::Lib && !declares_module(text);
             let lends_macros = text.contains("macro_rules!") && !is_alone();
-            self.entries.push(Entry { krate, file, directory, lends_macros, is_stale: true, lowered: None });
+            self.entries.push(Entry {
+                krate,
+                file,
+                directory,
+                lends_macros,
+                is_optional: false,
+                is_stale: true,
+                lowered: None,
+            });
             UnitId(self.entries.len() as u32 - 1)
         }))
     }
@@ -146,16 +170,17 @@ impl Loader<'_> {
         for (path, owns_directory) in &mount.paths {
             let path = normalize(path);
             match self.enter(krate, &path, *owns_directory) {
-                Ok(unit) => return Ok(Some(unit)),
-                Err(source) if source.kind() == std::io::ErrorKind::NotFound => {
+                Ok(unit) => {
+                    self.entries[unit.0 as usize].is_optional |= mount.is_optional;
+                    return Ok(Some(unit));
+                }
+                Err(source) if source.kind() == NotFound => {
                     failure.get_or_insert(Error::Unreadable { path, source });
                 }
                 Err(source) => return Err(Error::Unreadable { path, source }),
             }
         }
-        // Published crates often leave out the files of their tests. Such a target is skipped, as it cannot build.
-        let is_needed =
-            !matches!(self.crates[krate.0 as usize].kind, TargetKind::Test | TargetKind::Bench | TargetKind::Example);
+        let is_needed = !may_lack_files(&self.crates[krate.0 as usize]);
         failure.filter(|_| is_needed && !mount.is_optional).map_or(Ok(None), Err)
     }
 
@@ -185,8 +210,10 @@ impl Loader<'_> {
         let code: Cow<str> = if is_doc { doc_tests::examples(text).into() } else { text.into() };
         // The parser rejects a carriage return in a literal. This spelling keeps every offset.
         let code = if code.contains('\r') { code.replace("\r\n", "\n ").into() } else { code };
-        // Examples that do not parse are only run, not edited.
-        let tree = parse(&code, edition).or_else(|refusal| if is_doc { parse("", edition) } else { Err(refusal) });
+        // Examples that do not parse are only run, not edited. A module that rustc may never read counts as unknown code.
+        let tree = parse(&code, edition);
+        let is_unread = tree.is_err() && self.entries[at].is_optional;
+        let tree = tree.or_else(|refusal| if is_doc || is_unread { parse("", edition) } else { Err(refusal) });
         let tree = tree.map_err(|(offset, message)| invalid(offset, message))?;
         let setting = Setting {
             id: UnitId(at as u32),
@@ -206,6 +233,10 @@ impl Loader<'_> {
             macros: &self.macros,
         };
         let mut lowered = lower::lower_file(tree.root(), setting);
+        if is_unread && !is_doc {
+            let span = Span { file: *file, start: 0, end: saved.len() as u32 };
+            lowered.unit.opaque.push((span, lower::words_in(text).collect()));
+        }
         if is_doc {
             lowered.mounts.clear();
             let examples = lowered.unit.items.iter().filter(|item| item.scope.index == 0);

@@ -57,6 +57,24 @@ fn a_file_that_does_not_parse_is_named_with_its_line() {
 }
 
 #[test]
+fn what_only_rustc_accepts_is_read_too() {
+    for code in [
+        "macro_rules! safe { () => {} } safe! {}",
+        "#[cfg_attr(version(\"1.80\"), inline)] #[cfg(not(version(\"1.99\")))] fn f() { version(\"1\"); }",
+        "//@ edition 2018\nfn f() { foreign::quote!(impl#generics X); }",
+        "//@ edition 2015\ntrait Mix { fn mix(&mut self, Self); }",
+    ] {
+        assert_fixed(&format!("{code}{PIMPL}"));
+    }
+}
+
+#[test]
+fn a_conditional_module_that_does_not_parse_is_unknown_code() {
+    assert_fixed(&format!("{PIMPL}#[cfg(any())] mod a;\n//- src/a.rs\n\"turn a feature on\""));
+    assert_blocked(&format!("{PIMPL}#[cfg(any())] mod a;\n//- src/a.rs\nnew syntax Owner part"), "a macro");
+}
+
+#[test]
 fn code_past_the_nesting_limit_is_refused_and_code_within_it_is_read() {
     for (open, close) in [("(", ")"), ("!", ""), ("", ".f()"), ("1 + ", ""), ("|| ", ""), ("if a {1} else ", "")] {
         let nested = |depth: usize| format!("fn f() {{ {}{{1}}{}; }}", open.repeat(depth), close.repeat(depth));

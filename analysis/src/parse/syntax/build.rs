@@ -7,6 +7,7 @@ use ra_ap_syntax::SyntaxKind::{self, *};
 
 use super::lexemes::{Lexeme, Lexemes};
 use super::{Element, Refusal, SyntaxTree, limits, validation};
+use crate::Edition;
 
 /// The kinds whose range takes in the comments before them.
 #[rustfmt::skip]
@@ -34,7 +35,12 @@ impl<'t> SyntaxTree<'t> {
         let output = output.map_err(|_| (0, "the parser gave up on this file".to_owned()))?;
         let elements = Vec::with_capacity(lexemes.list.len() * 5 / 2);
         let mut builder = Builder { text, lexemes: &lexemes.list, elements, open: 0, position: 0 };
-        let built = output.iter().try_for_each(|step| builder.take(step));
+        // In 2015 a trait's method need not name its parameters. Such a one gets an unknown type.
+        let is_allowed = |step: &Step| {
+            lexemes.edition == Edition::Edition2015
+                && matches!(step, Step::Error { msg: "missing type for function parameter" })
+        };
+        let built = output.iter().filter(|step| !is_allowed(step)).try_for_each(|step| builder.take(step));
         let mut tree = SyntaxTree { text, elements: builder.elements };
         (tree.elements[0].start, tree.elements[0].end) = (0, text.len() as u32);
         match built.and(lexemes.error.map_or(Ok(()), Err)).and_then(|()| validation::check(tree.root())) {

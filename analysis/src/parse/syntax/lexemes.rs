@@ -1,7 +1,7 @@
 //! The tokens that the parser reads, which come from a file or straight from a macro.
 
 use ra_ap_parser::{Input, LexedStr};
-use ra_ap_syntax::SyntaxKind::{self, COMMENT, FLOAT_NUMBER, IDENT, WHITESPACE};
+use ra_ap_syntax::SyntaxKind::{self, *};
 
 use super::{Refusal, limits};
 use crate::Edition;
@@ -20,7 +20,7 @@ pub(in crate::parse) struct Lexemes {
     pub(super) list: Vec<Lexeme>,
     /// The first that is malformed.
     pub(super) error: Option<Refusal>,
-    edition: Edition,
+    pub(super) edition: Edition,
 }
 
 /// Where the comments start that belong to an item after the trivia `first..end`. A blank line parts the two, unless
@@ -49,7 +49,9 @@ impl Lexemes {
         limits::check_size(text)?;
         let lexed = LexedStr::new(edition, text);
         let mut lexemes = Lexemes::with_capacity(lexed.len(), edition);
-        lexemes.error = lexed.errors().next().map(|(at, message)| (lexed.text_start(at), message.to_owned()));
+        // `name#` and the like are reserved only from 2021 on.
+        let is_fault = |(_, message): &(usize, &str)| edition.at_least_2021() || *message != "unknown literal prefix";
+        lexemes.error = lexed.errors().find(is_fault).map(|(at, message)| (lexed.text_start(at), message.to_owned()));
         let (mut trivia, mut has_comments) = (0, false);
         for at in 0..lexed.len() {
             match lexed.kind(at) {
@@ -63,7 +65,33 @@ impl Lexemes {
                 }
             }
         }
+        if text.contains("version(\"") {
+            lexemes.drop_versions(text);
+        }
         Ok(lexemes)
+    }
+
+    /// Makes a plain name of each `version("1.80")` in an attribute. The parser lacks that predicate of nightly's.
+    fn drop_versions(&mut self, text: &str) {
+        let (mut depth, mut kept): (usize, Vec<Lexeme>) = (0, Vec::with_capacity(self.list.len()));
+        for &lexeme in &self.list {
+            let follows_pound = || kept.iter().rev().find(|it| it.kind != BANG).is_some_and(|it| it.kind == POUND);
+            match (lexeme.kind, &kept[..]) {
+                (L_BRACK, _) if depth > 0 || follows_pound() => depth += 1,
+                (R_BRACK, _) => depth = depth.saturating_sub(1),
+                (R_PAREN, [.., name, open, argument])
+                    if depth > 0
+                        && (open.kind, argument.kind) == (L_PAREN, STRING)
+                        && &text[name.start as usize..name.end as usize] == "version" =>
+                {
+                    kept.truncate(kept.len() - 2);
+                    continue;
+                }
+                _ => {}
+            }
+            kept.push(lexeme);
+        }
+        self.list = kept;
     }
 
     /// Adds a word, literal or operator that is written at `start`. A word may come from another edition.
@@ -83,7 +111,10 @@ impl Lexemes {
         for (at, lexeme) in self.list.iter().enumerate() {
             let text = || &text[lexeme.start as usize..lexeme.end as usize];
             if lexeme.kind == IDENT {
-                let keyword = SyntaxKind::from_contextual_keyword(text(), self.edition);
+                // A macro may have the name of a keyword such as `safe`.
+                let is_macro =
+                    || self.list.get(at + 1).is_some_and(|next| next.kind == BANG) && text() != "macro_rules";
+                let keyword = SyntaxKind::from_contextual_keyword(text(), self.edition).filter(|_| !is_macro());
                 input.push_ident(keyword.unwrap_or(IDENT), self.edition);
                 continue;
             }
