@@ -1,5 +1,7 @@
 //! Upper bounds on sizes, and which types hold which others in place.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Facts, FamilyId};
@@ -37,11 +39,21 @@ impl Layout {
 }
 
 /// A type that some function or exported item holds by value.
+#[derive(Clone)]
 pub(crate) struct Holder {
     pub ty: Ty,
     pub span: Span,
     pub is_deep: bool,
     pub is_exported: bool,
+    /// The values with a slot that it has in place.
+    pub parts: Arc<[Ty]>,
+}
+
+impl Holder {
+    fn new(facts: &Facts, ty: &Ty, span: Span, is_deep: bool) -> Holder {
+        let parts = facts.inline_parts(ty).into_iter().filter(|part| part.slot.is_some()).collect();
+        Holder { ty: ty.clone(), span, is_deep, is_exported: false, parts }
+    }
 }
 
 /// For each family, the types that have one of its values in place.
@@ -196,7 +208,7 @@ impl Facts<'_> {
             .exports
             .types
             .iter()
-            .map(|(ty, span)| Holder { ty: ty.clone(), span: *span, is_deep: false, is_exported: true })
+            .map(|(ty, span)| Holder { is_exported: true, ..Holder::new(self, ty, *span, false) })
             .collect();
         let mut seen: FxHashSet<(&Ty, bool)> = FxHashSet::default();
         for code in self.inferred.items().filter_map(|item| self.code(item)) {
@@ -208,12 +220,7 @@ impl Facts<'_> {
                 .filter(|ty| matches!(ty.head, Head::Adt(_) | Head::Tuple | Head::Array(_) | Head::Param(_)))
             {
                 if !matches!(self.types.std_name(ty), Some("Vec" | "String")) && seen.insert((ty, is_deep)) {
-                    held.push(Holder {
-                        ty: ty.clone(),
-                        span: self.model[code.owner].name_span,
-                        is_deep,
-                        is_exported: false,
-                    });
+                    held.push(Holder::new(self, ty, self.model[code.owner].name_span, is_deep));
                 }
             }
         }
@@ -221,17 +228,15 @@ impl Facts<'_> {
         for adt in self.inferred.items().filter(|&item| self.model[item].is_adt()) {
             let ty = &self.types.signatures[adt].output;
             let is_deep = self.model[adt].attributes.derives.iter().any(|it| it == "Clone") && self.is_recursive(ty);
-            held.push(Holder { ty: ty.clone(), span: self.model[adt].name_span, is_deep, is_exported: false });
+            held.push(Holder::new(self, ty, self.model[adt].name_span, is_deep));
         }
         let mut holders: FxHashMap<FamilyId, Vec<Holder>> = FxHashMap::default();
         for holder in held {
             let mut families: Vec<FamilyId> =
-                self.inline_parts(&holder.ty).iter().filter_map(|part| Some(self.families.of(part)?.id)).collect();
+                holder.parts.iter().filter_map(|part| Some(self.families.of(part)?.id)).collect();
             families.sort_unstable();
             families.dedup();
-            families
-                .into_iter()
-                .for_each(|id| holders.entry(id).or_default().push(Holder { ty: holder.ty.clone(), ..holder }));
+            families.into_iter().for_each(|id| holders.entry(id).or_default().push(holder.clone()));
         }
         Holders(holders)
     }

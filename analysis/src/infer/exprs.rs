@@ -4,8 +4,11 @@ use std::mem;
 
 use super::{Breakable, Inference, Link, Site};
 use crate::model::Namespace;
-use crate::tree::{Block, Declaration, Expr, ExprId, Format, Literal, LoopHead, Name, Record};
+use crate::tree::{Block, Declaration, Expr, ExprId, Format, Literal, LocalId, LoopHead, Name, PatKind, Record};
 use crate::types::{Fixity, Head, Prim, Role, Sight, Ty, UseKind, constant};
+
+/// How many variables may lie between two of one name, of which a `cfg` picks one although both are used.
+const TWIN_DISTANCE: usize = 256;
 
 fn literal_type(literal: Literal) -> Ty {
     match literal {
@@ -219,6 +222,7 @@ impl Inference<'_> {
         let mut diverges = false;
         for &statement in &block.statements {
             diverges |= self.plain(statement).head == Head::Never;
+            self.release_hidden_twin(statement);
             self.solve(false);
         }
         let mut ty =
@@ -229,6 +233,34 @@ impl Inference<'_> {
         }
         self.in_unsafe = outer;
         ty
+    }
+
+    /// The branches of a `cfg` stand one after another, so the next hides this one's variable, or takes its place as
+    /// the block's value. What would have become of them is not known.
+    fn release_hidden_twin(&mut self, statement: ExprId) {
+        let body = self.body;
+        let is_declared_again = |local: LocalId| {
+            body.locals[local.0 as usize + 1..].iter().take(TWIN_DISTANCE).any(|it| it.name == body[local].name)
+        };
+        let mut hidden: Vec<Ty> = Vec::new();
+        match &body[statement] {
+            Expr::Declare(declaration) => body.walk_pat(declaration.pat, &mut |pat| {
+                if let PatKind::Bind { local, .. } = body[pat].kind
+                    && (body[local].uses.is_empty() || is_declared_again(local))
+                {
+                    hidden.push(self.typed[local].clone());
+                }
+            }),
+            Expr::Statement(inner) if body.block(*inner).is_some() && self.typed[*inner] != Ty::UNIT => {
+                hidden.push(self.typed[*inner].clone())
+            }
+            _ => {}
+        }
+        let conditions = |expr: ExprId| self.model.conditions(self.owner.unit, body.span(expr)).count();
+        if !hidden.is_empty() && body.parent(statement).is_some_and(|block| conditions(block) != conditions(statement))
+        {
+            self.at(statement, |this| hidden.iter().for_each(|ty| this.escape(ty)));
+        }
     }
 
     fn declare(&mut self, declaration: &Declaration) -> Ty {

@@ -58,7 +58,7 @@ impl Inference<'_> {
         let ty = self.shallow(ty);
         match ty.head {
             Head::Var(_) | Head::Omitted => Ty::UNKNOWN,
-            _ if ty.any(&|part| matches!(part.head, Head::Var(_))) => ty.map_args(|arg| self.resolved(arg)),
+            _ if ty.has_variables() => ty.map_args(|arg| self.resolved(arg)),
             _ => ty.clone(),
         }
     }

@@ -44,7 +44,7 @@ fn local_arc(counted: &Pointers) -> Option<Report> {
     }
     let mut clones = counted.facts.clones_of(counted.family);
     let is_hot = counted.is_hot() || clones.any(|(code, expr)| code.clone_frequency(expr) == Frequency::Repeated);
-    if !is_hot || counted.is_lost_to_a_twin() || counted.facts.crossing(counted.family).is_some() {
+    if !is_hot || counted.facts.crossing(counted.family).is_some() {
         return None;
     }
     let mut fixes = vec![counted.rename(Replacement::StdRc)];

@@ -42,7 +42,7 @@ fn unique_rc(counted: &Pointers) -> Option<Report> {
         && !counted.family.is_fixed()
         && !counted.has_use(shares)
         && !is_a_receiver(counted);
-    if !is_sole || !counted.is_sized() || counted.is_lost_to_a_twin() || counted.frequency() < Frequency::Open {
+    if !is_sole || !counted.is_sized() || counted.frequency() < Frequency::Open {
         return None;
     }
     let (pointer, pointee) = (counted.family.name, counted.pointee_name());

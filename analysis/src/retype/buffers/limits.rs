@@ -124,7 +124,9 @@ impl<'a> Buffers<'a> {
     pub(super) fn limit_growth(&self, bytes: Option<u64>) -> Step {
         let (facts, growth) = (self.facts, bytes.map_or(0, small_vec_growth));
         let holders = facts.families.of(self.ty()).map_or(&[][..], |whole| facts.holders_of(whole.id));
-        for holder in holders.iter().filter(|it| (it.is_exported || growth > 0) && self.is_in_place_in(&it.ty)) {
+        for holder in
+            holders.iter().filter(|it| (it.is_exported || growth > 0) && it.parts.iter().any(|it| self.is_member(it)))
+        {
             let (name, total) = (facts.types.display(&holder.ty), growth.saturating_mul(self.copies_in(&holder.ty, 0)));
             let spare = if self.is_text() { SPARE_PATTERNS } else { 0 };
             if holder.is_exported && (total > 0 || self.needs_patterns(&holder.ty, spare)) {

@@ -34,7 +34,6 @@
 //! length has no bound in the source; or the frame would grow by over 2 KiB, or by a few words in recursive code.
 
 mod bounded;
-mod gated;
 mod object;
 mod vec;
 
@@ -71,7 +70,6 @@ fn lent_box(boxes: &Pointers) -> Option<Report> {
     if boxes.family.name != "Box"
         || !boxes.is_sized()
         || !boxes.stays_local()
-        || boxes.is_lost_to_a_twin()
         || boxes.frequency() < Frequency::Repeated
     {
         return None;

@@ -48,9 +48,11 @@ pub(super) fn boxed_object(code: Code, statement: ExprId, names: &mut Names) -> 
     let (local, _) = code.body.simple_binding(declaration.pat)?;
     let (ty, value) = (&code.typed[local], declaration.value?);
     let family =
-        code.facts.families.of(ty).filter(|family| family.name == "Box" && matches!(ty.arg(0).head, Head::Dyn(_)))?;
+        code.facts.families.of(ty).filter(|family| {
+            family.name == "Box" && !family.may_be_needed() && matches!(ty.arg(0).head, Head::Dyn(_))
+        })?;
     let mut made = Vec::new();
-    constructions(code, value, &mut made).filter(|()| !code.is_lost_to_a_twin(value))?;
+    constructions(code, value, &mut made)?;
     let is_kept =
         |&used: &ExprId| code.demand(used) <= Demand::Unique || is_called(code, used) || is_iterated(code, used);
     let is_local =

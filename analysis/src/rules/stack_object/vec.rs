@@ -105,7 +105,7 @@ pub(super) fn bounded_vec(code: Code, statement: ExprId, names: &mut Names) -> O
     let (local, _) = code.body.simple_binding(declaration.pat)?;
     let (ty, value) = (&code.typed[local], declaration.value?);
     code.facts.families.of(ty).filter(|family| family.name == "Vec" && !family.is_fixed())?;
-    let (start, mut capacity) = start(code, value).filter(|_| !code.is_lost_to_a_twin(value))?;
+    let (start, mut capacity) = start(code, value)?;
     let mut is_fixed = matches!(start, Start::Literal);
     for &used in &code.body[local].uses {
         let is_moved_away = code.is_moved_into_closure(used, local);
