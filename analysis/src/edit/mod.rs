@@ -13,7 +13,7 @@ pub(crate) use self::stretch::Stretch;
 pub(crate) use self::text::{Names, snake_case};
 use crate::facts::{Code, Facts};
 use crate::model::{Namespace, Res};
-use crate::tree::{ExprId, LocalId, Origin, Pat, PatKind, ScopeId};
+use crate::tree::{ExprId, LocalId, Origin, Pat, PatKind, ScopeId, Use};
 use crate::{Blocker, Candidate, Condition, Edit, Edition, Library, Peer, Requirement, RustVersion, Span, TargetKind};
 
 /// A step of a fix, which fails with the reason why there is none.
@@ -74,6 +74,17 @@ impl Code<'_> {
     pub fn alloc_crate(&self) -> &'static str {
         let model = self.facts.model;
         if model[self.krate().root().unit].no_std { "alloc" } else { "std" }
+    }
+
+    /// Whether the crate is `no_std` in some configuration, and does not link `alloc` by name in all of them.
+    pub fn may_lack_alloc(&self) -> bool {
+        let (model, root) = (self.facts.model, self.krate().root());
+        let links_alloc = |it: &Use| {
+            it.is_extern_crate
+                && it.name.as_deref() == Some("alloc")
+                && model.conditions(root.unit, it.leaf).count() == 0
+        };
+        model[root.unit].no_std && !model[root].uses.iter().any(links_alloc)
     }
 
     /// How to name std's `String`, which a `no_std` crate may not import and a variant may shadow.

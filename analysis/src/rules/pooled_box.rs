@@ -1,9 +1,9 @@
 //! Finds small boxes that are allocated often, such as the nodes of a tree.
 //!
-//! They become the runtime's `Box`, which takes a slot from a pool. Moves out of a box, borrows of two of its
-//! fields at once and coercions to `dyn`, which only std's `Box` allows, are rewritten. An `Rc` that gets a `Weak`
-//! becomes the runtime's `Rc` and `Weak`. A boxed `str` or slice is pooled too. In an exported generic type the pointers
-//! come from `alloctune::lenient`, which keeps the drop check of std's.
+//! They become the runtime's `Box`, which takes a slot from a pool. Moves out of a box, borrows of two of its fields at
+//! once and coercions to `dyn`, which only std's `Box` allows, are rewritten. An `Rc` that gets a `Weak` becomes the
+//! runtime's `Rc` and `Weak`. A boxed `str` or slice is pooled too. In an exported generic type the pointers come from
+//! `alloctune::lenient`, which keeps the drop check of std's.
 //!
 //! # Before
 //! ```rust,ignore
@@ -25,8 +25,8 @@
 //!
 //! # What blocks it
 //! `into_raw`, `leak`, `Any`, a trait implemented for any `Box<T>`, a derive that is not std's, serde's or `Arbitrary`,
-//! unsafe code or an unknown macro; and a partial move that would run the rest's destructor earlier. Boxes that reach code whose
-//! types are not known change only if they are the nodes of one tree or list, and then all of them do.
+//! unsafe code or an unknown macro; and a partial move that would run the rest's destructor earlier. Boxes that reach
+//! code whose types are not known change only if they are the nodes of one tree or list, and then all of them do.
 
 use super::{Finder, Report};
 use crate::retype::{Pointers, Replacement};

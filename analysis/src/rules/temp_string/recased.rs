@@ -68,6 +68,7 @@ pub(super) fn recased(code: Code, made: ExprId, names: &mut Names) -> Option<Rep
             "}".to_owned(),
         ];
         let choice = choice.join(&format!("\n{indent}"));
+        let choice = if code.may_lack_alloc() { format!("{{ extern crate alloc; {choice} }}") } else { choice };
         if is_owner {
             draft.replace(code.editable(made)?, choice);
         } else {
