@@ -21,14 +21,10 @@ pub(super) struct Touch {
 /// An item, or the field of one at an index.
 type Target = (ItemId, Option<usize>);
 
-fn is_inherent(model: &Model, item: ItemId) -> bool {
-    model[item].parent.is_some_and(|parent| matches!(model[parent].kind, ItemKind::Impl { of: None, .. }))
-}
-
 /// Whether code in `from` can see an item of its own crate or of a dependency.
 fn can_see(model: &Model, from: ScopeId, item: ItemId, visibility: Visibility) -> bool {
     // The members of a trait, of its impls and of an enum are as visible as their parent.
-    let inherits = model[item].parent.is_some() && !is_inherent(model, item);
+    let inherits = model[item].parent.is_some() && !model.is_inherent(item);
     match if inherits { Visibility::Public } else { visibility } {
         Visibility::Private => {
             let module = model.module_of(model[item].scope);
@@ -71,7 +67,7 @@ impl<'a> Directory<'a> {
         for &(item, field) in crates.iter().filter_map(|&krate| self.by_name.get(&(krate, name))).flatten() {
             let fits = match role {
                 Role::Field => field.is_some(),
-                Role::TraitMethod(_) if is_inherent(model, item) => false,
+                Role::TraitMethod(_) if model.is_inherent(item) => false,
                 Role::Method(arity) | Role::TraitMethod(arity) => {
                     model[item].function().is_some_and(|it| it.has_self && it.params.len() == arity + 1)
                 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Facts, Family, FamilyId};
 use crate::Peer;
-use crate::tree::{ItemId, ItemKind};
+use crate::tree::{ItemId, ItemKind, UnitId};
 use crate::types::{Fixity, Head, Sight, Ty};
 
 /// What need not stop a whole.
@@ -80,7 +80,7 @@ impl Facts<'_> {
     fn is_plain_node(&self, node: ItemId) -> bool {
         let (model, ty) = (self.model, &self.types.signatures[node].output);
         let is_serdes = |name: &str| SERDE_TRAITS.contains(&name) && model.crate_of(node.unit).has(Peer::Serde);
-        let is_stds = |name: &str| model[model.std_item("Clone").unit.root()].names.contains_key(name);
+        let is_stds = |name: &str| model[UnitId::STD.root()].names.contains_key(name);
         let has_foreign_trait = |block: ItemId| {
             let (ItemKind::Impl { of: Some(path), .. }, signature) =
                 (&model[block].kind, &self.types.signatures[block])

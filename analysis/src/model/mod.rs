@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::crates::Crate;
 use self::imports::Bindings;
 pub(crate) use self::imports::{Binding, Namespace, Res};
-use crate::tree::{Body, CrateId, ExprId, Gate, Item, ItemId, Name, Origin, Scope, ScopeId, Unit, UnitId};
+use crate::tree::{Body, CrateId, ExprId, Gate, Item, ItemId, ItemKind, Name, Origin, Scope, ScopeId, Unit, UnitId};
 use crate::{Error, FileId, Files, Sources, Span, TargetKind, Workspace, parse};
 
 pub(crate) struct Model {
@@ -148,6 +148,11 @@ impl Model {
     /// The member of an enum, trait or `impl` with this name.
     pub fn member(&self, parent: ItemId, name: &str) -> Option<ItemId> {
         self[parent].members().iter().copied().find(|&member| self[member].name == name)
+    }
+
+    /// Whether it is a member of an `impl` that has no trait.
+    pub fn is_inherent(&self, member: ItemId) -> bool {
+        self[member].parent.is_some_and(|parent| matches!(self[parent].kind, ItemKind::Impl { of: None, .. }))
     }
 
     /// The variants of an enum, or the struct or union itself.

@@ -80,7 +80,7 @@ impl Pointers<'_> {
                 draft.reframe(whole, code.editable_outer(pointer)?, "", "");
             }
             // Without the pointer, a reference would come first and might have a method of that name.
-            (What::AutoDeref, ..) if matches!(code.typed.link(expr), Link::Method { pass: Pass::Value, derefs: 2.., .. } if !code.callee(expr).is_some_and(|it| self.facts.types.is_inherent(it))) =>
+            (What::AutoDeref, ..) if matches!(code.typed.link(expr), Link::Method { pass: Pass::Value, derefs: 2.., .. } if !code.callee(expr).is_some_and(|it| self.facts.model.is_inherent(it))) =>
             {
                 return Err(usage.refusal());
             }

@@ -127,12 +127,6 @@ impl<'a> Types<'a> {
         self.inherent.get(&(head.kind(), name.clone())).map_or(&[], Vec::as_slice)
     }
 
-    pub fn is_inherent(&self, member: ItemId) -> bool {
-        self.model[member]
-            .parent
-            .is_some_and(|parent| matches!(self.model[parent].kind, ItemKind::Impl { of: None, .. }))
-    }
-
     pub fn trait_members(&self, name: &str) -> &[ItemId] {
         self.trait_members.get(name).map_or(&[], Vec::as_slice)
     }

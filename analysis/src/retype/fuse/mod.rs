@@ -176,7 +176,7 @@ impl<'a> Fusion<'a> {
                 match &*call.name {
                     "as_ref" | "as_mut" if derefs == 0 => draft.reframe(code.editable(parent)?, span, "", ""),
                     "to_string" => {}
-                    _ if derefs > 0 && pass != Pass::Value && code.facts.types.is_inherent(callee) => {}
+                    _ if derefs > 0 && pass != Pass::Value && code.facts.model.is_inherent(callee) => {}
                     _ => return Err(refusal()),
                 }
             }

@@ -94,7 +94,7 @@ pub(super) fn buffer_in_helper(code: Code, statement: ExprId, names: &mut Names)
     let ((buffer, ty), facts) = (Buffer::once_a_call(code, statement)?, code.facts);
     let (item, output) = (&facts.model[code.owner], &facts.types.signatures[code.owner].output);
     let function = item.function()?;
-    let is_ours = (item.parent.is_none() || facts.types.is_inherent(code.owner))
+    let is_ours = (item.parent.is_none() || facts.model.is_inherent(code.owner))
         && !item.attributes.is_foreign_facing
         && !function.is_async
         && !facts.exports.contains(code.owner)

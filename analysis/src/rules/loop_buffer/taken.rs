@@ -29,7 +29,7 @@ fn taken_field(code: Code, expr: ExprId) -> Option<(Place, String)> {
     let block = helper
         .body
         .block(helper.body.root())
-        .filter(|it| it.statements.is_empty() && code.facts.types.is_inherent(helper.owner))?;
+        .filter(|it| it.statements.is_empty() && code.facts.model.is_inherent(helper.owner))?;
     let field = emptied(helper, block.tail?)?;
     let (Expr::Field { base, name }, Link::Field { owner: Some(owner), index, .. }) =
         (&helper.body[field], helper.typed.link(field))

@@ -66,7 +66,7 @@ impl<'a> Callee<'a> {
         let (model, root) = (code.facts.model, code.body.root());
         let item = &model[code.owner];
         let function = item.function().filter(|it| !it.is_async && !it.is_unsafe)?;
-        let is_plain = (item.parent.is_none() || code.facts.types.is_inherent(code.owner))
+        let is_plain = (item.parent.is_none() || code.facts.model.is_inherent(code.owner))
             && item.attributes.unknown.is_none()
             && !item.attributes.is_foreign_facing
             && code.body.node(root).at.origin == Origin::Source;

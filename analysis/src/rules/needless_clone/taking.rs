@@ -30,7 +30,7 @@ pub(super) fn may_be_given(code: Code, ty: &Ty) -> bool {
 /// Whether a method call means the same on the owner as on a reference to it.
 fn is_inherent(code: Code, call: ExprId) -> bool {
     let has_rival = |name| code.facts.types.trait_members(name).iter().any(|it| !it.is_std());
-    code.callee(call).is_some_and(|it| code.facts.types.is_inherent(it) && !has_rival(&code.facts.model[it].name))
+    code.callee(call).is_some_and(|it| code.facts.model.is_inherent(it) && !has_rival(&code.facts.model[it].name))
         && resolves_alike(code, call)
 }
 

@@ -52,7 +52,7 @@ impl Callee<'_> {
         }
         // It would hide a method of that name from a trait, or from what its type dereferences to.
         let is_hiding =
-            |it: ItemId| model[it].name == name && model[it].parent.is_some() && !code.facts.types.is_inherent(it);
+            |it: ItemId| model[it].name == name && model[it].parent.is_some() && !code.facts.model.is_inherent(it);
         let derefs = item
             .parent
             .is_some_and(|it| code.facts.implements_by_hand(&code.facts.types.signatures[it].output, "Deref"));

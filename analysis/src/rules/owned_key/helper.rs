@@ -54,7 +54,7 @@ pub(super) fn key_for_helper(code: Code, made: ExprId, _: &mut Names) -> Option<
         _ => &function.params[position],
     };
     let slice = slice_of(code, written).filter(|_| helper.typed[param].peeled().head == code.typed[made].head)?;
-    let is_ours = (item.parent.is_none() || facts.types.is_inherent(helper.owner))
+    let is_ours = (item.parent.is_none() || facts.model.is_inherent(helper.owner))
         && item.attributes.unknown.is_none()
         && !facts.exports.contains(helper.owner)
         && !facts.has_unseen_callers(helper.owner);

@@ -173,7 +173,7 @@ impl<'a> Lookup<'a> {
         let parent = code.body.parent(whole);
         let is_looked_through = parent.is_some_and(|it| match code.typed.link(it) {
             Link::Field { .. } => true,
-            Link::Method { callee, .. } => code.has_postfix(whole) && code.facts.types.is_inherent(callee),
+            Link::Method { callee, .. } => code.has_postfix(whole) && code.facts.model.is_inherent(callee),
             _ => {
                 matches!(code.body[it], Expr::Index { .. }) && code.has_postfix(whole)
                     || self.kind != Kind::Index && matches!(code.body[it], Expr::Deref(_))

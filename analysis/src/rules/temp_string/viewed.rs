@@ -12,7 +12,7 @@ pub(super) fn view_of(code: Code, used: ExprId) -> Option<ExprId> {
     let parent = code.body.parent(used)?;
     let is_view = match (&code.body[parent], code.typed.link(parent)) {
         (Expr::Method(call), Link::Method { callee, derefs, .. }) if call.receiver == used => {
-            let is_of_slice = derefs > 0 && code.facts.types.is_inherent(callee);
+            let is_of_slice = derefs > 0 && code.facts.model.is_inherent(callee);
             let is_shared = callee.is_std() && code.demand(used) == Demand::Shared;
             is_shared && (is_of_slice || matches!(&*call.name, "as_str" | "as_slice" | "as_bytes" | "len" | "is_empty"))
         }
