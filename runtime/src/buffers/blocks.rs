@@ -1,6 +1,6 @@
 //! Gets blocks from the thread's spares or else from the global allocator, and returns them.
 //!
-//! Nothing here is inlined, so a caller holds no more code than it does with std, and results come back in
+//! Nothing here is inlined into the user's code, so a caller holds no more code than it does with std, and results come back in
 //! registers.
 
 use alloc::alloc::{alloc, dealloc, handle_alloc_error, Layout};
@@ -47,6 +47,12 @@ pub(super) fn room_for_bytes(count: usize) -> usize {
 unsafe fn layout_of<T>(capacity: usize) -> Layout {
     // SAFETY: by the caller's promise.
     unsafe { Layout::from_size_align_unchecked(capacity * size_of::<T>(), align_of::<T>()) }
+}
+
+/// A block for so many elements, if the thread has one.
+#[inline(always)]
+pub(super) fn spare<T>(capacity: usize) -> Option<NonNull<u8>> {
+    spares::take(Layout::array::<T>(capacity).ok()?)
 }
 
 /// A block for so many elements, which the global allocator can grow or free.
