@@ -5,6 +5,7 @@
 //! | replace std's `Box`, `Rc` or `Arc` | [`Box`], [`Rc`] with [`Weak`], [`Sc`], [`AtomicSc`]; [`unsize!`] for `dyn` |
 //! | do so inside an exported generic type | [`lenient`] |
 //! | replace std's `Vec` or `String` | [`Vec`], [`String`]; [`vec!`], [`format!`] |
+//! | replace std's `HashMap` or `HashSet` | `HashMap`, `HashSet` |
 //! | own the slots of one type | [`Pool`], with [`Slot`], [`PoolBox`], [`PoolSc`] or [`PoolRc`] |
 //! | keep an object and its parts in one allocation | [`Fused`], [`FusedSc`], [`FusedAtomicSc`]; `#[fused]` |
 //! | keep a `dyn` object off the heap | [`StackSlot`], [`InlineBox`] |
@@ -13,7 +14,7 @@
 //! | reuse the allocation of a local `Vec` or `String` | [`Recycled`] |
 //!
 //! Values of up to 544 bytes come from a thread-safe pool, and larger ones from the global allocator. Without the `std`
-//! feature there is no such pool, and the same types work on `alloc` alone. `#[fused]` needs the `macros` feature, and
+//! feature there is no such pool and no map, and the rest works on `alloc` alone. `#[fused]` needs the `macros` feature, and
 //! `Uniquer` the `uniquing` feature. With the `serde` feature, the replacements for std's types serialize as those do,
 //! and with `arbitrary` a fuzzer makes `Box`, `Vec` and `String` as it does std's.
 
@@ -37,6 +38,8 @@ mod dispatch;
 mod explicit;
 mod fused;
 pub mod lenient;
+#[cfg(feature = "std")]
+mod maps;
 mod place;
 mod rc;
 mod recent;
@@ -73,6 +76,8 @@ pub use coerce::Unsize;
 pub use dispatch::{InlineCache, MethodTable};
 pub use explicit::{state, InPool, Pool, PoolBox, PoolRc, PoolSc, PoolWeak, Slot};
 pub use fused::{Fused, FusedAtomicSc, FusedCounted, FusedSc};
+#[cfg(feature = "std")]
+pub use maps::{HashMap, HashSet};
 pub use place::{AsDyn, CloneIntoPlace, IntoPlace, Items};
 pub use rc::{Downgraded, Rc, Weak, WeakCount, WithWeak};
 pub use recent::uniqued;

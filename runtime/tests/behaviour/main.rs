@@ -6,6 +6,8 @@ mod explicit;
 mod fused;
 mod like_std;
 mod log;
+#[cfg(feature = "std")]
+mod maps;
 mod pool;
 mod recycled;
 mod scripts;

@@ -2,6 +2,7 @@
 
 mod buffers;
 mod families;
+mod maps;
 mod objects;
 mod patterns;
 mod pointers;
@@ -39,8 +40,10 @@ impl Case {
 }
 
 pub fn main(allocator: &str) {
-    let cases: Vec<Case> =
-        [pointers::cases(), objects::cases(), buffers::cases(), uniquing::cases()].into_iter().flatten().collect();
+    let cases: Vec<Case> = [pointers::cases(), objects::cases(), buffers::cases(), maps::cases(), uniquing::cases()]
+        .into_iter()
+        .flatten()
+        .collect();
     if std::env::var_os("CRITERION").is_some() {
         run_criterion(allocator, &cases);
     } else {

@@ -1,0 +1,39 @@
+//! Lookups by name and by number, in maps on both sides of the size at which ours turns to SipHash.
+
+use super::{Case, Pass};
+use rustc_hash::FxHashMap;
+use std::hint::black_box;
+
+const LOOKUPS: usize = 10_000;
+
+macro_rules! lookups {
+    ($map:ty, $entries:literal, $key:expr) => {
+        || -> Pass {
+            let map: $map = (0..$entries).map(|number| ($key(number), number)).collect();
+            let keys: Vec<_> = (0..LOOKUPS).map(|at| $key(at * 7919 % $entries)).collect();
+            Box::new(move || keys.iter().filter(|&key| black_box(&map).contains_key(key)).count())
+        }
+    };
+}
+
+pub(super) fn cases() -> Vec<Case> {
+    macro_rules! case {
+        ($entries:literal, $keys:literal, $key:expr) => {
+            Case::new(
+                "HashMap",
+                concat!($entries, " ", $keys),
+                &[
+                    ("ours", lookups!(alloctune::HashMap<_, usize>, $entries, $key)),
+                    ("std", lookups!(std::collections::HashMap<_, usize>, $entries, $key)),
+                    ("FxHashMap", lookups!(FxHashMap<_, usize>, $entries, $key)),
+                ],
+            )
+        };
+    }
+    let cases = [case!(50, "names", name), case!(50, "numbers", usize::reverse_bits)];
+    cases.into_iter().chain([case!(5000, "names", name), case!(5000, "numbers", usize::reverse_bits)]).collect()
+}
+
+fn name(number: usize) -> String {
+    format!("name_{number}")
+}
