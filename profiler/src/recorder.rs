@@ -61,6 +61,13 @@ impl Recorder {
         }
     }
 
+    /// The most bytes that one process had resident, if every process could tell.
+    pub fn resident_peak(&self) -> Result<Option<u64>, Error> {
+        let mut peaks = Vec::new();
+        self.each_process(|_, recording| peaks.push(recording.resident_peak.get()))?;
+        Ok(peaks.iter().copied().max().filter(|_| !peaks.contains(&0)))
+    }
+
     pub(crate) fn folder(&self) -> &Path {
         self.folder.path()
     }

@@ -31,6 +31,8 @@ pub struct Recording {
     pub live_of_others: CacheLine<AtomicU64>,
     /// The most bytes that were live at once.
     pub peak: AtomicU64,
+    /// The most bytes that were resident at once, if the system tells and the process got as far as its exit.
+    pub resident_peak: Counter,
     /// Not zero if a site found no room, so that the counts are wrong.
     pub overflowed: Counter,
 }

@@ -29,6 +29,7 @@ impl Process {
             if let Some(process) = Process::start() {
                 CURRENT.store(Box::into_raw(Box::new(process)), Ordering::Relaxed);
                 system::after_fork(stop);
+                system::at_exit(note_resident_peak);
             }
         });
         // SAFETY: it is null or a leaked box, whose writes `call_once` has made visible.
@@ -66,6 +67,12 @@ impl Process {
     #[inline]
     pub(super) fn is_user_code(&self, offset: usize) -> bool {
         matches!(self.user_code.get(offset / 8), Some(bits) if bits >> (offset % 8) & 1 != 0)
+    }
+}
+
+extern "C" fn note_resident_peak() {
+    if let Some((process, bytes)) = Process::current().zip(system::resident_peak()) {
+        process.recording.resident_peak.set(bytes);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::ffi::{c_int, c_void};
 use std::fs::File;
+use std::io::Read;
 use std::ops::Range;
 use std::os::unix::io::AsRawFd;
 use std::ptr;
@@ -24,6 +25,7 @@ extern "C" {
 
     fn mmap(at: *mut c_void, length: usize, protection: c_int, flags: c_int, file: c_int, offset: i64) -> *mut c_void;
     fn munmap(at: *mut c_void, length: usize) -> c_int;
+    fn atexit(handler: extern "C" fn()) -> c_int;
     fn pthread_atfork(prepare: Handler, parent: Handler, child: Handler) -> c_int;
     fn pthread_key_create(key: *mut ThreadKey, destructor: extern "C" fn(*mut c_void)) -> c_int;
     fn pthread_setspecific(key: ThreadKey, value: *const c_void) -> c_int;
@@ -55,6 +57,21 @@ pub(super) unsafe fn unmap(address: *mut c_void, length: usize) {
 pub(super) fn after_fork(handler: extern "C" fn()) {
     // SAFETY: the handler is a function of the executable, which is never unloaded.
     unsafe { pthread_atfork(None, None, Some(handler)) };
+}
+
+/// Has `exit` call `handler`.
+pub(super) fn at_exit(handler: extern "C" fn()) {
+    // SAFETY: the handler is a function of the executable, which is never unloaded.
+    unsafe { atexit(handler) };
+}
+
+/// The most bytes that have been resident, on Linux. `getrusage` would give those of the parent before `exec`, if more.
+pub(super) fn resident_peak() -> Option<u64> {
+    // An allocation would be counted.
+    let mut status = [0; 4096];
+    let length = File::open("/proc/self/status").ok()?.read(&mut status).ok()?;
+    let line = status[..length].split(|&byte| byte == b'\n').find(|line| line.starts_with(b"VmHWM:"))?;
+    Some(std::str::from_utf8(line).ok()?.split_whitespace().nth(1)?.parse::<u64>().ok()? * 1024)
 }
 
 /// Makes a key whose `destructor` runs as a thread exits, if that thread has called [`arm`].

@@ -8,6 +8,8 @@ use super::statistics::Ratio;
 const PEAK_LIMIT: f64 = 1.2;
 /// About what a process holds before its first allocation. Without it, one pool page would double a small peak.
 const PROCESS_BYTES: f64 = 2.0 * 1024.0 * 1024.0;
+/// One pool page for each slot size, most of which a small program never touches.
+const FIRST_PAGES_BYTES: u64 = 32 << 16;
 /// Moving code about changes time by this much, so a smaller change says nothing about a fix.
 const LAYOUT_NOISE: f64 = 0.01;
 /// The least share of allocations that is worth a change of code.
@@ -100,10 +102,21 @@ impl Comparison {
     }
 }
 
+/// The most bytes that a run held at once.
+#[derive(Clone, Copy)]
+pub(super) struct Peak {
+    pub(super) heap: u64,
+    pub(super) resident: Option<u64>,
+}
+
 /// The objection to a peak, if it has grown too much.
-pub(super) fn excess_peak(original: Totals, new: Totals) -> Option<String> {
-    let growth = (new.peak as f64 + PROCESS_BYTES) / (original.peak as f64 + PROCESS_BYTES);
-    (growth > PEAK_LIMIT).then(|| format!("it costs memory: peak heap {}", change(original.peak, new.peak)))
+pub(super) fn excess_peak(original: Peak, new: Peak) -> Option<String> {
+    let reserved = new.heap.saturating_sub(original.heap);
+    // Beyond the pool's first pages, room that this input leaves untouched may well be filled by another.
+    let resident = original.resident.zip(new.resident).filter(|_| reserved <= FIRST_PAGES_BYTES);
+    let growth = resident.map_or(reserved, |(old, new)| new.saturating_sub(old).min(reserved));
+    let is_excessive = growth as f64 > (original.heap as f64 + PROCESS_BYTES) * (PEAK_LIMIT - 1.0);
+    is_excessive.then(|| format!("it costs memory: peak heap {}", change(original.heap, new.heap)))
 }
 
 fn change(old: u64, new: u64) -> String {
@@ -152,13 +165,19 @@ mod tests {
 
     #[test]
     fn a_peak_may_grow_by_a_fifth_or_by_a_few_pages() {
-        let excess = |old, new| {
-            let totals = |peak| Totals { peak, ..Totals::default() };
-            excess_peak(totals(old), totals(new)).is_some()
-        };
+        let excess =
+            |old, new| excess_peak(Peak { heap: old, resident: None }, Peak { heap: new, resident: None }).is_some();
         assert_eq!(
             [excess(100 << 20, 119 << 20), excess(100 << 20, 125 << 20), excess(1000, 200_000)],
             [false, true, false]
         );
+    }
+
+    #[test]
+    fn untouched_room_is_free_only_up_to_the_pools_first_pages() {
+        let original = Peak { heap: 1000, resident: Some(3 << 20) };
+        let excess =
+            |heap, touched: u64| excess_peak(original, Peak { heap, resident: Some((3 << 20) + touched) }).is_some();
+        assert_eq!([excess(1 << 20, 200_000), excess(1 << 20, 600_000), excess(3 << 20, 0)], [false, true, true]);
     }
 }

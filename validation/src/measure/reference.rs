@@ -62,7 +62,7 @@ impl Reference {
         [old, new]: [&Specimen; 2],
         is_enough: Finish,
     ) -> Result<Result<Comparison, Reason>, Error> {
-        let excess = self.specimen.heap.zip(new.heap).and_then(|(original, new)| excess_peak(original, new));
+        let excess = self.specimen.peak().zip(new.peak()).and_then(|(original, new)| excess_peak(original, new));
         if let Some(reason) = self.misbehaviour(&new.runs).or(excess) {
             return Ok(Err(Reason::lasting(reason)));
         }

@@ -9,6 +9,7 @@ use std::{env, fs};
 
 use alloctune_profiler::{self as profiler, Detail, Recorder, Totals};
 
+use super::comparison::Peak;
 use crate::cargo::Build;
 use crate::process::{self, Finished, Streams};
 use crate::workload::{Program, Resolved};
@@ -31,6 +32,8 @@ pub(super) struct Specimen {
     pub(super) runs: Vec<Finished>,
     /// `None` if nothing could be counted.
     pub(super) heap: Option<Totals>,
+    /// The most bytes that were resident, where that is known.
+    pub(super) resident: Option<u64>,
 }
 
 impl Specimen {
@@ -69,7 +72,11 @@ impl Specimen {
             Err(profiler::Error::NothingRecorded) => None,
             totals => Some(totals?),
         };
-        Ok(Specimen { programs, runs, heap })
+        Ok(Specimen { programs, runs, heap, resident: recorder.resident_peak()? })
+    }
+
+    pub(super) fn peak(&self) -> Option<Peak> {
+        Some(Peak { heap: self.heap?.peak, resident: self.resident })
     }
 
     /// Runs each program once, with nothing counted.

@@ -7,7 +7,7 @@ use alloctune_profiler::Totals;
 
 use super::Pairing;
 use crate::measure::Ratio;
-use crate::measure::comparison::{Comparison, Effect, excess_peak};
+use crate::measure::comparison::{Comparison, Effect, Peak, excess_peak};
 use crate::sift::Reason;
 use crate::{Error, Lab};
 
@@ -106,7 +106,9 @@ fn overall(lanes: &[Lane<'_>]) -> Comparison {
 fn objection(measurements: &[Measurement], overall: &Comparison) -> Option<String> {
     let slowest = measurements.iter().max_by(|a, b| a.time.low.total_cmp(&b.time.low))?;
     let on = |measurement: &Measurement| format!("on {}: {}", measurement.subject, measurement.brief());
-    let memory = measurements.iter().find_map(|it| it.heap.and_then(|(before, after)| excess_peak(before, after)));
+    let peak = |totals: Totals| Peak { heap: totals.peak, resident: None };
+    let memory =
+        measurements.iter().find_map(|it| it.heap.and_then(|(before, after)| excess_peak(peak(before), peak(after))));
     let saves = overall.heap.is_some_and(|(before, after)| after.allocations < before.allocations);
     match overall.effect() {
         effect if effect == Effect::Loss || slowest.time.low > VETO => Some(format!("it is slower {}", on(slowest))),
