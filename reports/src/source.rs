@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use crate::terminal::printable;
 
 const BOM: char = '\u{feff}';
 
@@ -12,6 +14,7 @@ pub struct SourceFile {
     name: String,
     text: String,
     line_starts: Vec<usize>,
+    printable: OnceLock<String>,
 }
 
 /// A line and a column, both counted from 1. Columns count Unicode scalars, as rustc's do.
@@ -29,7 +32,7 @@ impl SourceFile {
         let name = path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned();
         let first = if text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
         let line_starts = [first].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Arc::new(SourceFile { name, text, line_starts })
+        Arc::new(SourceFile { name, text, line_starts, printable: OnceLock::new() })
     }
 
     /// Its path from the workspace's root.
@@ -58,6 +61,11 @@ impl SourceFile {
         let line = self.line_starts.partition_point(|&start| start <= byte).max(1);
         let before = self.text.get(self.line_starts[line - 1]..byte).unwrap_or("");
         Position { line, column: before.chars().count() + 1 }
+    }
+
+    /// Its text as a terminal may show it.
+    pub(crate) fn printable_text(&self) -> &str {
+        self.printable.get_or_init(|| printable(&self.text).into_owned())
     }
 
     pub(crate) fn line_starts(&self) -> &[usize] {

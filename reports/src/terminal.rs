@@ -43,7 +43,7 @@ pub(crate) fn annotated(diagnostic: &Diagnostic, mut buffer: Buffer) -> String {
         .with_message(printable(&diagnostic.message))
         .with_labels(labels)
         .with_notes(notes);
-    let file = Printable(diagnostic.location.as_ref().map(|at| (&*at.file, printable(at.file.text()))));
+    let file = Printable(diagnostic.location.as_ref().map(|at| &*at.file));
     term::emit_to_write_style(&mut buffer, &Config::default(), &file, &shown).expect("a location lies in its file");
     String::from_utf8_lossy(buffer.as_slice()).into_owned()
 }
@@ -82,12 +82,12 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     text.chars().map(replace).collect()
 }
 
-/// The one file of a diagnostic, if it has one, beside its printable text.
-struct Printable<'a>(Option<(&'a SourceFile, Cow<'a, str>)>);
+/// The one file of a diagnostic, if it has one.
+struct Printable<'a>(Option<&'a SourceFile>);
 
 impl Printable<'_> {
     fn file(&self) -> Result<&SourceFile, Error> {
-        self.0.as_ref().map(|(file, _)| *file).ok_or(Error::FileMissing)
+        self.0.ok_or(Error::FileMissing)
     }
 }
 
@@ -101,7 +101,7 @@ impl<'a> Files<'a> for Printable<'a> {
     }
 
     fn source(&'a self, (): ()) -> Result<&'a str, Error> {
-        self.0.as_ref().map(|(_, text)| &**text).ok_or(Error::FileMissing)
+        Ok(self.file()?.printable_text())
     }
 
     fn line_index(&'a self, (): (), byte: usize) -> Result<usize, Error> {
