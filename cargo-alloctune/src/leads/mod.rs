@@ -4,11 +4,12 @@ mod price;
 mod reporting;
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use alloctune_analysis::{FileId, Finding, Sources, Span};
 use alloctune_reports::{Diagnostic, Table};
 use alloctune_validation::Project;
-use cargo_metadata::Target;
+use cargo_metadata::{Package, Target};
 use ra_ap_syntax::{AstNode, SyntaxNode, TextRange, ast};
 
 use crate::diagnostics::nearest_target;
@@ -32,6 +33,7 @@ impl<'a> Sieve<'a> {
         };
         if nearest_target(self.project.package(finding.package), &source.path).is_some_and(is_aside)
             || is_generated(&source.text)
+            || is_scaffolding(&source.path, self.project.package(finding.package))
             || reporting::is_module(&source.path)
             || price::is_high(finding, self.sources)
         {
@@ -40,6 +42,13 @@ impl<'a> Sieve<'a> {
         let tree = self.trees.entry(file).or_insert_with(|| alloctune_rewrites::parse(source));
         reporting::contains(&node_at(tree, TextRange::new(start.into(), end.into())))
     }
+}
+
+/// Whether a file of a library is there for tests or benchmarks, by its name or that of a folder in its package.
+fn is_scaffolding(file: &Path, package: &Package) -> bool {
+    const WORDS: &[&str] = &["bench", "benchmark", "benchmarks", "fuzz", "mock", "mocks", "test", "testing", "tests"];
+    let within = package.manifest_path.parent().and_then(|folder| file.strip_prefix(folder).ok());
+    within.is_some_and(|it| it.to_string_lossy().split(['/', '_', '.']).any(|word| WORDS.contains(&word)))
 }
 
 /// Whether the comments that open a file say that a program wrote it.
