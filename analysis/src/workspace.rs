@@ -105,6 +105,6 @@ pub struct Options {
 impl RustVersion {
     /// The oldest that builds the whole runtime.
     pub const OF_RUNTIME: RustVersion = RustVersion { minor: 65 };
-    /// The oldest that builds the runtime's `Vec` and `String` alone.
-    pub const OF_BUFFERS: RustVersion = RustVersion { minor: 56 };
+    /// The oldest that builds the runtime's buffers and maps alone.
+    pub const OF_COLLECTIONS: RustVersion = RustVersion { minor: 56 };
 }

@@ -54,7 +54,7 @@ impl Model {
         let is_pooled = fix.requirements.iter().any(|requirement| requirement.library == Library::Runtime);
         let is_atomic = fix.imports.iter().any(|it| it.path.contains("AtomicSc")) || fix.summary.contains("AtomicSc");
         let shapes = match rule.remedy() {
-            Remedy::SwapAllocator => return None,
+            Remedy::Rehash | Remedy::SwapAllocator => return None,
             Remedy::LookUpOnce => {
                 let layout = Layout { size: 8, align: 8, is_element: false };
                 return Some(Model { shapes: ["looked_up_twice", "looked_up_once"], layout });

@@ -10,7 +10,7 @@ use alloctune_rewrites::{RUNTIME_FOLDER, runtime_exporting};
 #[test]
 fn every_rules_model_compiles_beside_every_pointer() {
     let layout = |is_element| Some(Layout { size: 96, align: 32, is_element });
-    let of_sites = Rule::ALL.iter().filter(|rule| rule.remedy() != Remedy::SwapAllocator);
+    let of_sites = Rule::ALL.iter().filter(|rule| !matches!(rule.remedy(), Remedy::Rehash | Remedy::SwapAllocator));
     let models = of_sites.flat_map(|&rule| [true, false].map(|it| Model::new(rule, &Candidate::default(), layout(it))));
     let mut files = models_package(&models.collect::<Option<Vec<_>>>().unwrap());
     files.extend(

@@ -1,4 +1,4 @@
-//! Families: the fields, locals, parameters and results that one `Box`, `Rc`, `Arc`, `Vec` or `String` flows through.
+//! Families: the fields, locals, parameters and results that one pointer, buffer or hash table flows through.
 
 use std::ops::Index;
 

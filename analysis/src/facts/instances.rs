@@ -102,6 +102,12 @@ impl Instances {
         all.map_or(Vec::new(), |all| all.iter().map(|&number| &self.pool.types[number as usize]).collect())
     }
 
+    /// The same without following, so that parameters are among them.
+    pub fn given_to(&self, param: Param) -> impl Iterator<Item = &Ty> {
+        let direct = self.given.get(&param).into_iter().flat_map(|given| &given.direct);
+        direct.map(|&number| &self.pool.types[number as usize])
+    }
+
     fn follow(&self, param: Param) -> Box<[u32]> {
         let (mut queue, mut seen, mut found) = (VecDeque::from([param]), FxHashSet::default(), Vec::new());
         while let Some(param) = queue.pop_front() {

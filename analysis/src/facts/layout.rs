@@ -1,18 +1,15 @@
 //! Upper bounds on sizes, and which types hold which others in place.
 
-use std::sync::Arc;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Facts, FamilyId};
-use crate::Span;
 use crate::tree::{ItemId, ItemKind};
 use crate::types::{Head, Ty};
 
 /// The size of a pointer on the largest target.
 pub(crate) const WORD: u64 = 8;
 /// How many types a size may be built from. It also ends the search in a type that contains itself.
-const BUDGET: u32 = 4000;
+pub(super) const BUDGET: u32 = 4000;
 
 #[derive(Clone, Copy)]
 struct Layout {
@@ -37,27 +34,6 @@ impl Layout {
         Layout { size: self.size.div_ceil(self.align).saturating_mul(self.align), ..self }
     }
 }
-
-/// A type that some function or exported item holds by value.
-#[derive(Clone)]
-pub(crate) struct Holder {
-    pub ty: Ty,
-    pub span: Span,
-    pub is_deep: bool,
-    pub is_exported: bool,
-    /// The values with a slot that it has in place.
-    pub parts: Arc<[Ty]>,
-}
-
-impl Holder {
-    fn new(facts: &Facts, ty: &Ty, span: Span, is_deep: bool) -> Holder {
-        let parts = facts.inline_parts(ty).into_iter().filter(|part| part.slot.is_some()).collect();
-        Holder { ty: ty.clone(), span, is_deep, is_exported: false, parts }
-    }
-}
-
-/// For each family, the types that have one of its values in place.
-pub(crate) struct Holders(FxHashMap<FamilyId, Vec<Holder>>);
 
 /// For each struct or enum, those that name it in a field.
 pub(super) struct Users(FxHashMap<ItemId, Vec<ItemId>>);
@@ -93,7 +69,7 @@ impl Measure<'_> {
         };
         let model = self.facts.model;
         match ty.head {
-            _ if ty.slot.is_some() && (self.is_erased)(ty) => self.layout(ty.arg(0)),
+            _ if ty.is_holder() && (self.is_erased)(ty) => self.layout(ty.arg(0)),
             Head::Fn => Some(Layout::scalar(WORD)),
             Head::Prim(prim) => prim.describe().1.map(Layout::scalar),
             Head::Never => Some(Layout::scalar(0)),
@@ -176,17 +152,21 @@ impl Facts<'_> {
 
     /// The type and everything that lies within its own bytes.
     pub fn inline_parts(&self, ty: &Ty) -> Vec<Ty> {
-        self.closure_of(ty, |part| match part.head {
-            Head::Tuple | Head::Array(_) | Head::Slice => part.args().to_vec(),
+        self.closure_of(ty, |part| self.parts_within(part))
+    }
+
+    /// What lies directly within the bytes of a type.
+    pub(super) fn parts_within(&self, ty: &Ty) -> Vec<Ty> {
+        match ty.head {
+            Head::Tuple | Head::Array(_) | Head::Slice => ty.args().to_vec(),
             // The words inside std's types are out of the program's reach.
-            Head::Adt(adt) if adt.is_std() => self
-                .types
-                .field_types(part)
-                .into_iter()
-                .filter(|it| !matches!(it.head, Head::Ptr | Head::Prim(_)) || part.args().contains(it))
-                .collect(),
-            _ => self.types.field_types(part),
-        })
+            Head::Adt(adt) if adt.is_std() => {
+                let mut fields = self.types.field_types(ty);
+                fields.retain(|it| !matches!(it.head, Head::Ptr | Head::Prim(_)) || ty.args().contains(it));
+                fields
+            }
+            _ => self.types.field_types(ty),
+        }
     }
 
     /// The type and everything that is dropped with it, on the heap too.
@@ -196,49 +176,6 @@ impl Facts<'_> {
             Head::Adt(_) | Head::Tuple | Head::Array(_) | Head::Slice => part.args().to_vec(),
             _ => Vec::new(),
         })
-    }
-
-    /// The types that would grow if the family's values did.
-    pub fn holders_of(&self, family: FamilyId) -> &[Holder] {
-        self.holders.get_or_init(|| self.find_holders()).0.get(&family).map_or(&[], Vec::as_slice)
-    }
-
-    fn find_holders(&self) -> Holders {
-        let mut held: Vec<Holder> = self
-            .exports
-            .types
-            .iter()
-            .map(|(ty, span)| Holder { is_exported: true, ..Holder::new(self, ty, *span, false) })
-            .collect();
-        let mut seen: FxHashSet<(&Ty, bool)> = FxHashSet::default();
-        for code in self.inferred.items().filter_map(|item| self.code(item)) {
-            let is_deep = self.calls.is_deep(code.owner);
-            let values = code.exprs().filter(|&expr| code.place(expr).is_none()).map(|expr| &code.typed[expr]);
-            let locals = code.locals().map(|local| &code.typed[local]);
-            for ty in values
-                .chain(locals)
-                .filter(|ty| matches!(ty.head, Head::Adt(_) | Head::Tuple | Head::Array(_) | Head::Param(_)))
-            {
-                if !matches!(self.types.std_name(ty), Some("Vec" | "String")) && seen.insert((ty, is_deep)) {
-                    held.push(Holder::new(self, ty, self.model[code.owner].name_span, is_deep));
-                }
-            }
-        }
-        // Derived and generated code recurses over a type that holds itself.
-        for adt in self.inferred.items().filter(|&item| self.model[item].is_adt()) {
-            let ty = &self.types.signatures[adt].output;
-            let is_deep = self.model[adt].attributes.derives.iter().any(|it| it == "Clone") && self.is_recursive(ty);
-            held.push(Holder::new(self, ty, self.model[adt].name_span, is_deep));
-        }
-        let mut holders: FxHashMap<FamilyId, Vec<Holder>> = FxHashMap::default();
-        for holder in held {
-            let mut families: Vec<FamilyId> =
-                holder.parts.iter().filter_map(|part| Some(self.families.of(part)?.id)).collect();
-            families.sort_unstable();
-            families.dedup();
-            families.into_iter().for_each(|id| holders.entry(id).or_default().push(holder.clone()));
-        }
-        Holders(holders)
     }
 
     /// The structs and enums that hold or refer to the family, directly or through others that `passes` lets through.

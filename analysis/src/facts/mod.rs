@@ -7,10 +7,12 @@ mod cells;
 mod clones;
 mod code;
 mod copies;
+mod demand;
 mod effects;
 mod exports;
 mod families;
 mod flow;
+mod holders;
 mod instances;
 mod iterators;
 mod layout;
@@ -18,6 +20,7 @@ mod loans;
 mod panics;
 mod properties;
 mod refusals;
+mod room;
 mod settled;
 mod sightings;
 mod threads;
@@ -31,11 +34,12 @@ use rustc_hash::FxHashSet;
 
 pub(crate) use self::buffers::Copied;
 pub(crate) use self::calls::{CallGraph, Frequency};
-pub(crate) use self::code::{Code, Demand, Place};
+pub(crate) use self::code::{Code, Place};
+pub(crate) use self::demand::Demand;
 use self::exports::Exports;
 pub(crate) use self::families::{Families, Family, FamilyId};
 use self::instances::Instances;
-pub(crate) use self::layout::{Holders, WORD};
+pub(crate) use self::layout::WORD;
 pub(crate) use self::loans::Extent;
 pub(crate) use self::panics::Risk;
 use self::sightings::Sightings;
@@ -100,8 +104,8 @@ pub(crate) struct Facts<'a> {
     allocators: Vec<ItemId>,
     touched: Vec<unresolved::Touch>,
     callers: OnceLock<callers::CallersByFunction>,
-    holders: OnceLock<Holders>,
-    room_observers: OnceLock<buffers::RoomObservers>,
+    holders: OnceLock<holders::Holders>,
+    room_observers: OnceLock<room::RoomObservers>,
     outlives_panics: OnceLock<bool>,
     users: OnceLock<layout::Users>,
     impure: OnceLock<effects::Impure>,

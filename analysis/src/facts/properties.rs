@@ -126,6 +126,12 @@ impl Facts<'_> {
         self.is_plain(ty, &["PartialEq"]) && !self.reachable_parts(ty, true).iter().any(claims_eq)
     }
 
+    /// Whether looking a key of this type up runs none of the user's code, and so suits any hasher.
+    pub fn hashes_plainly(&self, key: &Ty) -> bool {
+        let is_open = |part: &Ty| matches!(part.head, Head::Param(_)) || self.implements_by_hand(part, "Borrow");
+        self.is_plain(key, &["Hash", "PartialEq"]) && !self.reachable_parts(key, true).iter().any(is_open)
+    }
+
     /// Whether std or a derive provides these traits all the way down, so that using them runs none of the user's code.
     pub fn is_plain(&self, ty: &Ty, traits: &[&str]) -> bool {
         self.reachable_parts(ty, true).iter().all(|part| match part.head {

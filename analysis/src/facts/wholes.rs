@@ -4,7 +4,7 @@
 //! new type, that code either takes any type, or is the workspace's and follows, or fails to compile. What is left is a
 //! call that falls through to the node's own `impl`, and a look at the type's identity. Both are ruled out here.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Facts, Family, FamilyId};
 use crate::Peer;
@@ -51,11 +51,13 @@ impl Facts<'_> {
                 None => vague.push(family),
             }
         }
+        let with_foreign_traits = self.with_foreign_traits();
         let mut wholes: Vec<Vec<FamilyId>> = (by_node.into_iter())
             .filter(|((pointer, node), families)| {
                 let is_open = |family: &&Family| !family.is_exported && family.blocker(COPED_WITH_BY_WHOLES).is_ok();
                 families.iter().all(is_open)
                     && self.is_plain_node(*node)
+                    && !with_foreign_traits.contains(node)
                     && !vague.iter().any(|other| other.pointer() == Some(pointer) && self.may_be_linked(other, *node))
                     && !self.may_be_identified(*node)
             })
@@ -71,30 +73,34 @@ impl Facts<'_> {
     }
 
     fn may_be_identified(&self, node: ItemId) -> bool {
-        let points_to_it =
-            |ty: &Ty| ty.any(&|part| part.slot.is_some() && part.arg(0).could_be(&Head::Adt(node).into()));
+        let points_to_it = |ty: &Ty| ty.any(&|part| part.is_holder() && part.arg(0).could_be(&Head::Adt(node).into()));
         self.sighting(Sight::Identity, self.model[node.unit].krate, points_to_it).is_some()
     }
 
-    /// Whether it is the node of a tree or a list, and has no trait that another crate may also give to std's pointers.
+    fn is_serdes(&self, trait_name: &str, node: ItemId) -> bool {
+        SERDE_TRAITS.contains(&trait_name) && self.model.crate_of(node.unit).has(Peer::Serde)
+    }
+
+    /// The types that implement a trait which another crate may also give to std's pointers.
+    fn with_foreign_traits(&self) -> FxHashSet<ItemId> {
+        let subject = |block: ItemId| {
+            let ItemKind::Impl { of: Some(path), .. } = &self.model[block].kind else { return None };
+            let signature = &self.types.signatures[block];
+            let is_foreign = signature.implements.as_ref()?.of.is_none();
+            let subject = signature.output.peeled().adt().filter(|_| is_foreign)?;
+            (!path.segments.last().is_some_and(|last| self.is_serdes(&last.name, subject))).then_some(subject)
+        };
+        self.inferred.items().filter_map(subject).collect()
+    }
+
+    /// Whether it is the node of a tree or a list, and derives no such trait.
     fn is_plain_node(&self, node: ItemId) -> bool {
         let (model, ty) = (self.model, &self.types.signatures[node].output);
-        let is_serdes = |name: &str| SERDE_TRAITS.contains(&name) && model.crate_of(node.unit).has(Peer::Serde);
+        let is_serdes = |name: &str| self.is_serdes(name, node);
         let is_stds = |name: &str| model[UnitId::STD.root()].names.contains_key(name);
-        let has_foreign_trait = |block: ItemId| {
-            let (ItemKind::Impl { of: Some(path), .. }, signature) =
-                (&model[block].kind, &self.types.signatures[block])
-            else {
-                return false;
-            };
-            signature.output.peeled().adt() == Some(node)
-                && signature.implements.as_ref().is_some_and(|it| it.of.is_none())
-                && !path.segments.last().is_some_and(|last| is_serdes(&last.name))
-        };
         self.is_recursive(ty)
             && !self.may_have_unseen_impls(node)
             && !self.implements_by_hand(ty, "Deref")
             && model[node].attributes.derives.iter().all(|name| name != "Deref" && (is_stds(name) || is_serdes(name)))
-            && !self.inferred.items().any(has_foreign_trait)
     }
 }

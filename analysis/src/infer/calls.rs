@@ -256,9 +256,7 @@ impl Inference<'_> {
         for (own, wanted) in result.args().iter().zip(hint.args()) {
             let wanted = self.resolved(wanted);
             let may_unsize = wanted.is_unsized()
-                || (result.slot.is_some()
-                    && wanted.args().last().is_some_and(Ty::is_unsized)
-                    && !wanted.slot.is_some());
+                || (result.is_holder() && wanted.args().last().is_some_and(Ty::is_unsized) && !wanted.slot.is_some());
             match self.shallow(own).head {
                 Head::Var(var) if may_unsize => self.unsized_hints.push((var, wanted)),
                 Head::Var(_) if !wanted.any(&|part| part.head == Head::Unknown) => self.unify(own, &wanted),

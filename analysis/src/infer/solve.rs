@@ -192,7 +192,7 @@ impl Inference<'_> {
             Head::Unknown => self.give_up(obligation),
             _ if CALLABLE.contains(&name) => match self.call_signature(&subject) {
                 Some(signature) => self.unify_args(&args[1..], &signature),
-                None if subject.is_ref() || subject.slot.is_some() => {
+                None if subject.is_ref() || subject.is_holder() => {
                     self.note_use(&subject, UseKind::Trait(of));
                     nested(self, vec![subject.arg(0).clone(), args[1].clone(), args[2].clone()]);
                 }

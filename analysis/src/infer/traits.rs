@@ -168,7 +168,7 @@ impl Inference<'_> {
             return Answer::Maybe;
         }
         if CALLABLE.contains(&name) {
-            let inner = if ty.is_ref() || ty.slot.is_some() { self.shallow(ty.arg(0)) } else { ty };
+            let inner = if ty.is_ref() || ty.is_holder() { self.shallow(ty.arg(0)) } else { ty };
             return if self.call_signature(inner).is_some() { Answer::Yes } else { Answer::No };
         }
         let mut by_impl = None;

@@ -81,7 +81,7 @@ impl Pointers<'_> {
                 return Err(Blocker::new(reason, span));
             }
         }
-        for holder in facts.holders_of(self.family.id) {
+        for holder in facts.holders_of(self.family.id, |_| true) {
             let name = facts.types.display(&holder.ty);
             let is_fixed = holder.ty.adt().is_some_and(|adt| facts.model[adt].attributes.is_foreign_facing);
             if holder.is_exported || is_fixed {

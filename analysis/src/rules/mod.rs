@@ -14,6 +14,7 @@ mod repeated_lookup;
 mod reused_box;
 mod shared_clone;
 mod short_vec;
+mod small_map;
 mod stack_object;
 mod temp_string;
 mod unique_rc;
@@ -110,6 +111,8 @@ pub enum Remedy {
     Borrow,
     /// A lookup is not repeated.
     LookUpOnce,
+    /// A lookup takes a cheaper hash.
+    Rehash,
     /// The same allocations go to another allocator.
     SwapAllocator,
 }
@@ -182,6 +185,7 @@ rules! {
         turn: Turn::Spare;
     RecycledBuffer "recycled-buffer" "recycled_buffer.rs" recycled_buffer Reuse, activation: Activation::Speculative,
         turn: Turn::Late;
+    SmallMap "small-map" "small_map.rs" small_map Rehash, activation: Activation::Speculative, turn: Turn::Late;
     GlobalAllocator "global-allocator" "global_allocator.rs" global_allocator SwapAllocator,
         activation: Activation::OptIn;
 }

@@ -34,7 +34,7 @@
 
 use super::{Finder, Report};
 use crate::facts::Facts;
-use crate::retype::{Ability, Buffers};
+use crate::retype::{Ability, Buffers, Kin};
 
 pub(super) const FINDERS: &[Finder] = &[Finder::Workspace(recycled_buffers)];
 

@@ -36,7 +36,7 @@
 
 use super::{Finder, Report};
 use crate::facts::{Facts, Frequency};
-use crate::retype::{Ability, Buffers, Counter, Storage};
+use crate::retype::{Ability, Buffers, Counter, Kin, Storage};
 
 pub(super) const FINDERS: &[Finder] = &[Finder::Workspace(shared_clones)];
 

@@ -1,5 +1,6 @@
 //! The type of every item, and the tables that find methods and trait implementations.
 
+mod fixity;
 mod lower;
 mod notes;
 mod per_item;
@@ -8,6 +9,7 @@ mod ty;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::fixity::Fixity;
 pub(crate) use self::lower::{Lowering, constant};
 pub(crate) use self::notes::*;
 pub(crate) use self::per_item::{NotesPerItem, PerItem};

@@ -9,7 +9,7 @@ use triomphe::ThinArc;
 use crate::Span;
 use crate::tree::ItemId;
 
-/// One occurrence of `Box`, `Rc`, `Arc`, `Vec` or `String`. Slots that must keep the same type form a family.
+/// One occurrence of `Box`, `Rc`, `Arc`, `Vec`, `String` or a hash table. Slots that must keep one type form a family.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Slot(u64);
 
@@ -278,6 +278,11 @@ impl Ty {
 
     pub fn adt(&self) -> Option<ItemId> {
         if let Head::Adt(item) = self.head { Some(item) } else { None }
+    }
+
+    /// Whether it is a slot that holds values of its one argument: a pointer or a `Vec`.
+    pub fn is_holder(&self) -> bool {
+        self.slot.is_some() && self.args().len() == 1
     }
 
     pub fn is_ref(&self) -> bool {

@@ -92,7 +92,8 @@ impl<'a> Attribution<'a> {
     /// The allocations that a finding accounts for, or none if its fix removes no allocation.
     pub fn allocations(&self, finding: usize) -> Option<u64> {
         let remedy = self.findings[finding].rule.remedy();
-        (!matches!(remedy, Remedy::LookUpOnce | Remedy::SwapAllocator)).then_some(self.costs[finding].1)
+        (!matches!(remedy, Remedy::LookUpOnce | Remedy::Rehash | Remedy::SwapAllocator))
+            .then_some(self.costs[finding].1)
     }
 
     /// Whether the finding needs no run-time facts, or the profile has them.

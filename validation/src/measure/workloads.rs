@@ -115,9 +115,9 @@ impl WorkloadJudge {
     /// As many groups as there is time for: the hottest fixes alone, and the rest together. Those that must save time
     /// go last and by dependency, so that none rides on the gain of others.
     fn groups(&self, mut batch: Vec<Fix>) -> Vec<Vec<Fix>> {
-        let kind = |fix: &Fix| (fix.must_save_time(), fix.library());
+        let kind = |fix: &Fix| (fix.must_save_time(), fix.library(), fix.comes_late().then(|| fix.finding().rule));
         let kinds = batch.iter().map(kind).collect::<HashSet<_>>().len();
-        // The late fixes all swap the same cost for a smaller one, so their gains add up.
+        // The late fixes of one rule all swap the same cost for a smaller one, so their gains add up.
         let singles =
             if batch.iter().all(Fix::comes_late) { 0 } else { self.affordable_trials().saturating_sub(kinds) };
         let mut rest = batch.split_off(singles.min(batch.len()));

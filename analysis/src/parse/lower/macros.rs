@@ -11,18 +11,16 @@ use super::{Lowerer, TextualMacro, unraw, words_in};
 use crate::Span;
 use crate::parse::macro_rules::Macro;
 use crate::parse::syntax::{Syntax, SyntaxTree};
-use crate::parse::tokens::{Frame, Mark, SourceMap, Spelling, Token, Tree, each_token};
-use crate::tree::{
-    Block, CrateId, Expr, ExprId, Gate, ItemId, ItemKind, Literal, Location, Name, Origin, Root, TypeKind, TypeRef,
-};
+use crate::parse::tokens::{Frame, Mark, SourceMap, Spelling, Tree, each_token};
+use crate::tree::{Block, CrateId, Expr, ExprId, ItemId, Location, Name, Origin};
 
 /// Half of rustc's own default recursion limit.
 const MAX_EXPANSION_DEPTH: usize = 64;
 
-const AS_ITEMS: Frame = (&[], &[]);
+pub(super) const AS_ITEMS: Frame = (&[], &[]);
 const AS_MEMBERS: Frame = (&["impl", "X", "{"], &["}"]);
 const AS_STATEMENTS: Frame = (&["const", "_", ":", "_", "=", "{"], &["}", ";"]);
-const AS_VALUE: Frame = (&["const", "_", ":", "_", "="], &[";"]);
+pub(super) const AS_VALUE: Frame = (&["const", "_", ":", "_", "="], &[";"]);
 pub(super) const AS_ELEMENTS: Frame = (&["const", "_", ":", "_", "=", "["], &["]", ";"]);
 pub(super) const AS_PATTERN: Frame = (&["const", "_", ":", "_", "=", "{", "let"], &["=", "_", ";", "}", ";"]);
 
@@ -87,7 +85,7 @@ impl Lowerer<'_> {
         found
     }
 
-    fn input(&self, call: Syntax) -> Vec<Tree> {
+    pub(super) fn input(&self, call: Syntax) -> Vec<Tree> {
         call.child(TOKEN_TREE).map(|tree| self.map.trees(tree)).unwrap_or_default()
     }
 
@@ -202,74 +200,6 @@ impl Lowerer<'_> {
         }
     }
 
-    fn include(&mut self, call: Syntax) -> Option<()> {
-        let [file] = &self.input(call)[..] else { return None };
-        let path = self.setting.path.with_file_name(file.text().strip_prefix('"')?.strip_suffix('"')?);
-        self.out.includes.push((self.span(call), path));
-        Some(())
-    }
-
-    fn thread_locals(&mut self, input: &[Tree], call: Span) -> Option<()> {
-        let frame: Frame = if input.last()?.text() == ";" { AS_ITEMS } else { (&[], &[";"]) };
-        self.reparse(input, frame, call, |this, root| {
-            for item in root.all::<ast::Item>() {
-                this.item(item, None);
-                let at = this.locate(item);
-                let mut key = this.simple_path(Root::Std, "LocalKey", at);
-                if let ItemKind::Const { ty, .. } = &mut this.out.unit.items.last_mut()?.kind {
-                    key.segments[0].args.push((**ty).clone());
-                    **ty = TypeRef { kind: TypeKind::Path(key), at };
-                }
-            }
-            Some(())
-        })
-    }
-
-    /// Records the condition of each branch of `cfg_if! { if #[cfg(..)] {..} else {..} }`, and returns the branches.
-    fn cfg_branches<'t>(&mut self, input: &'t [Tree]) -> Option<Vec<&'t Tree>> {
-        let (mut earlier, mut branches): (Vec<String>, Vec<&Tree>) = Default::default();
-        for (at, branch) in input.iter().enumerate().filter(|(_, tree)| tree.text() == "{") {
-            let mut own = String::from("all");
-            let condition = input[..at].last()?.inside().and_then(<[Tree]>::last);
-            each_token(condition.map(std::slice::from_ref).unwrap_or_default(), &mut |token| own.push_str(&token.text));
-            own.extend(condition.is_none().then_some("()"));
-            let Tree::Group(group) = branch else { return None };
-            let span = group.open.at?.span.to(group.close.at?.span);
-            self.out.unit.gates.push(Gate { span, predicate: format!("all({own},not(any({})))", earlier.join(",")) });
-            earlier.push(own);
-            branches.push(branch);
-        }
-        Some(branches)
-    }
-
-    fn conditional_items(&mut self, input: &[Tree], call: Span) -> Option<()> {
-        self.cfg_branches(input)?.into_iter().try_for_each(|branch| {
-            self.reparse(branch.inside()?, AS_ITEMS, call, |this, root| {
-                this.items(root, None);
-                Some(())
-            })
-        })
-    }
-
-    /// `cfg_if!` with a value counts as an `if`. One whose branches declare variables for later code is left opaque.
-    fn conditional_value(&mut self, input: &[Tree], call: Span) -> Option<ExprId> {
-        let branches = self.cfg_branches(input)?;
-        if branches
-            .iter()
-            .any(|branch| branch.inside().and_then(<[Tree]>::last).is_none_or(|last| matches!(last.text(), ";" | "{")))
-        {
-            return None;
-        }
-        let is_condition = |tree: &&Tree| tree.text() != "[";
-        let chain = input.iter().filter(is_condition).map(|tree| match tree.text() {
-            "#" => Tree::Leaf(Token::made_up(TRUE_KW, "true")),
-            _ => tree.clone(),
-        });
-        self.reparse(&chain.collect::<Vec<Tree>>(), AS_VALUE, call, |this, root| {
-            Some(this.expr(root.descendants().find(|it| it.is::<ast::Expr>())?))
-        })
-    }
-
     /// Splices a macro statement into `block`, so that the variables that it declares stay in scope.
     pub(super) fn statement_macro(&mut self, statement: Syntax, block: &mut Block) -> bool {
         let Some(call) = statement.child(MACRO_EXPR).and_then(|inner| inner.child(MACRO_CALL)) else { return false };
@@ -313,25 +243,6 @@ impl Lowerer<'_> {
             let words = self.reachable_words(call);
             self.opaque_expr(words, at)
         })
-    }
-
-    fn std_macro(&mut self, name: &Name, input: &[Tree], at: Location) -> Option<ExprId> {
-        let first = self.next_expr();
-        let expr = match name.as_str() {
-            "vec" => Expr::Vec(self.reparse(input, AS_ELEMENTS, at.span, |this, root| {
-                Some(this.expr(root.descendants().find(|it| it.is::<ast::Expr>())?))
-            })?),
-            "stringify" | "concat" | "env" | "file" | "module_path" | "include_str" => {
-                self.freeze(input);
-                Expr::Literal(Literal::Str)
-            }
-            "cfg_if" => Expr::Expansion(self.conditional_value(input, at.span)?),
-            "include_bytes" => Expr::Literal(Literal::Bytes),
-            "line" | "column" => Expr::Literal(Literal::Int(None)),
-            "cfg" => Expr::Literal(Literal::Bool),
-            _ => self.format_macro(name, input, at)?,
-        };
-        Some(self.add_expr(expr, first, at))
     }
 }
 

@@ -4,6 +4,7 @@ mod attributes;
 mod exprs;
 mod format;
 mod items;
+mod known_macros;
 mod literals;
 mod macros;
 mod modules;

@@ -5,7 +5,7 @@ use crate::Blocker;
 use crate::edit::Step;
 use crate::facts::WORD;
 use crate::retype::growth::{FEW_WORDS, MAX_GROWTH_BYTES};
-use crate::retype::{Usage, What, fits_frame};
+use crate::retype::{Kin, Usage, What, fits_frame};
 use crate::tree::{CrateId, ItemKind};
 use crate::types::{Head, Prim, Sight, Ty};
 
@@ -123,10 +123,9 @@ impl<'a> Buffers<'a> {
     /// Blocks inline storage of so many bytes where it makes an exported type, a deep frame or any value too large.
     pub(super) fn limit_growth(&self, bytes: Option<u64>) -> Step {
         let (facts, growth) = (self.facts, bytes.map_or(0, small_vec_growth));
-        let holders = facts.families.of(self.ty()).map_or(&[][..], |whole| facts.holders_of(whole.id));
-        for holder in
-            holders.iter().filter(|it| (it.is_exported || growth > 0) && it.parts.iter().any(|it| self.is_member(it)))
-        {
+        let whole = facts.families.of(self.ty());
+        let holders = whole.into_iter().flat_map(|whole| facts.holders_of(whole.id, |ty| self.is_member(ty)));
+        for holder in holders.filter(|it| it.is_exported || growth > 0) {
             let (name, total) = (facts.types.display(&holder.ty), growth.saturating_mul(self.copies_in(&holder.ty, 0)));
             let spare = if self.is_text() { SPARE_PATTERNS } else { 0 };
             if holder.is_exported && (total > 0 || self.needs_patterns(&holder.ty, spare)) {

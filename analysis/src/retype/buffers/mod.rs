@@ -15,10 +15,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::rewrite::{Counter, Storage};
 use self::uses::{Repair, Screen};
-use super::{Usage, What};
+use super::{Kin, Usage, What};
 use crate::Span;
-use crate::facts::{Code, Facts, Families, Family, FamilyId, Frequency};
-use crate::tree::{Expr, ExprId, ItemId, LocalId};
+use crate::facts::{Code, Facts, Families, Family, FamilyId};
+use crate::tree::{ExprId, ItemId};
 use crate::types::{Head, Passing, Seam, Ty};
 
 /// What the new type can do.
@@ -49,6 +49,20 @@ pub(crate) struct Buffers<'a> {
     repairs: Vec<(Code<'a>, ExprId, Repair)>,
     /// The values that go straight to a place whose type is written.
     settled: FxHashSet<(ItemId, ExprId)>,
+}
+
+impl<'a> Kin<'a> for Buffers<'a> {
+    fn facts(&self) -> &'a Facts<'a> {
+        self.facts
+    }
+
+    fn families(&self) -> &[&'a Family<'a>] {
+        &self.pieces
+    }
+
+    fn is_member(&self, ty: &Ty) -> bool {
+        self.table.of(ty).is_some_and(|piece| self.ids.contains(&piece.id))
+    }
 }
 
 impl<'a> Buffers<'a> {
@@ -122,10 +136,6 @@ impl<'a> Buffers<'a> {
         });
     }
 
-    pub fn is_member(&self, ty: &Ty) -> bool {
-        self.table.of(ty).is_some_and(|piece| self.ids.contains(&piece.id))
-    }
-
     pub fn is_text(&self) -> bool {
         self.pieces[0].name == "String"
     }
@@ -143,50 +153,6 @@ impl<'a> Buffers<'a> {
     fn usages(&self) -> impl Iterator<Item = Usage<'a>> {
         let uses = self.pieces.iter().flat_map(|piece| &piece.uses);
         uses.map(|&(owner, used)| Usage::new(self.facts, owner, used))
-    }
-
-    pub fn field(&self) -> Option<(ItemId, usize)> {
-        self.pieces.iter().flat_map(|piece| &piece.fields).copied().min()
-    }
-
-    /// The bodies that use the values.
-    fn bodies(&self) -> Vec<Code<'a>> {
-        let named = self.pieces.iter().flat_map(|piece| &piece.mentions).map(|(owner, _)| *owner);
-        let mut owners: Vec<ItemId> = named.chain(self.usages().filter_map(|it| Some(it.at?.0.owner))).collect();
-        owners.sort_unstable();
-        owners.dedup();
-        owners.into_iter().filter_map(|owner| self.facts.code(owner)).collect()
-    }
-
-    /// The first variable that is declared with one of the values in it.
-    pub fn variable(&self) -> Option<(Code<'a>, LocalId)> {
-        self.bodies().into_iter().find_map(|code| {
-            let is_declared =
-                |local: LocalId| code.body[local].binder.is_some_and(|it| matches!(code.body[it], Expr::Declare(_)));
-            let holds =
-                |local: LocalId| code.typed[local].any(&|part| self.is_member(part)) && !code.typed[local].is_ref();
-            code.locals().find(|&local| is_declared(local) && holds(local)).map(|local| (code, local))
-        })
-    }
-
-    /// The item that stands for the values, with the place and the name of their field or variable.
-    pub fn home(&self) -> Option<(ItemId, Span, String)> {
-        let by_field = self.field().map(|(owner, at)| {
-            let (item, field) = (&self.facts.model[owner], &self.facts.model[owner].fields()[at]);
-            (owner, field.span, if field.name.starts_with(char::is_numeric) { &item.name } else { &field.name })
-        });
-        let by_variable = || {
-            let (code, local) = self.variable()?;
-            Some((code.owner, code.body[code.body[local].pat].at.span, &code.body[local].name))
-        };
-        by_field.or_else(by_variable).map(|(owner, span, name)| (owner, span, name.to_string()))
-    }
-
-    fn is_often(&self, code: Code, expr: ExprId) -> bool {
-        // No call leads to a destructor, and it runs once for each value.
-        let is_destructor = self.facts.model[code.owner].name == "drop";
-        (is_destructor || code.frequency(expr) > Frequency::Rare)
-            && !self.facts.is_test_only(code.owner, code.span(expr))
     }
 
     fn has_repair(&self, code: Code, expr: ExprId, repair: Repair) -> bool {
@@ -213,7 +179,7 @@ impl<'a> Buffers<'a> {
         let is_direct = if self.ability == Ability::Recycled { recycle::is_direct } else { rewrite::is_direct };
         let entering = self.repairs.iter().filter(|it| it.2 == Repair::Enter && is_direct(it.0, it.1));
         let all = native.chain(entering.map(|&(code, expr, _)| (code, expr)));
-        all.filter(|&(code, expr)| self.is_often(code, expr)).collect()
+        all.filter(|&(code, expr)| code.may_run_often(expr)).collect()
     }
 
     /// The calls that may make a value grow.
@@ -235,6 +201,6 @@ impl<'a> Buffers<'a> {
 
     /// Whether a value often moves on as a std type, which then allocates after all.
     fn often_leaves(&self) -> bool {
-        self.repairs.iter().any(|&(code, expr, repair)| repair == Repair::Leave && self.is_often(code, expr))
+        self.repairs.iter().any(|&(code, expr, repair)| repair == Repair::Leave && code.may_run_often(expr))
     }
 }

@@ -7,7 +7,7 @@ use super::rewrite::{append_call, macro_name, surround};
 use super::uses::{FORWARDED_TRAITS, Repair, Repairs, Site, keep_if};
 use crate::edit::{Draft, Names, Step};
 use crate::facts::{Code, Family};
-use crate::retype::{What, fits_frame};
+use crate::retype::{Kin, What, fits_frame};
 use crate::tree::{Expr, ExprId};
 use crate::types::{Fixity, Head, Prim, Sight, Ty};
 use crate::{Blocker, Candidate, Library, RustVersion};
@@ -118,7 +118,7 @@ impl Buffers<'_> {
         self.keep_unseen(Sight::Bytes)?;
         self.keep_lifetimes()?;
         let mut draft = Draft::new(self.facts, format!("recycle the allocations of `{name}`"));
-        draft.need_since(Library::Runtime, RustVersion::OF_BUFFERS);
+        draft.need_since(Library::Runtime, RustVersion::OF_COLLECTIONS);
         self.pieces.iter().flat_map(|piece| piece.peers()).for_each(|peer| draft.need_peer(peer));
         for &(_, mention) in self.pieces.iter().flat_map(|piece| &piece.mentions) {
             draft.replace(mention.name.span, self.recycled_type());

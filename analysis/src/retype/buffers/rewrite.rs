@@ -5,6 +5,7 @@ use super::uses::Repair;
 use crate::edit::{Draft, Step};
 use crate::facts::Code;
 use crate::infer::Answer;
+use crate::retype::Kin;
 use crate::retype::What;
 use crate::tree::{Expr, ExprId, Location, ScopeId};
 use crate::types::{Head, Mention};

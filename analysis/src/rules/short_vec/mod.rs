@@ -35,7 +35,7 @@ mod recycled;
 use self::recycled::Scratch;
 use super::{Finder, Report};
 use crate::facts::{Code, Facts};
-use crate::retype::{Ability, Buffers, Storage};
+use crate::retype::{Ability, Buffers, Kin, Storage};
 use crate::tree::{Expr, ExprId};
 
 pub(super) const FINDERS: &[Finder] = &[Finder::Workspace(short_vecs)];

@@ -1,0 +1,73 @@
+//! Who can see the spare room of a buffer.
+
+use super::Facts;
+use crate::Span;
+use crate::tree::{CrateId, Expr};
+use crate::types::{Head, Prim, Role, Ty, UseKind};
+
+/// The functions through which a program can tell how much room a buffer has, or rely on that room.
+const ROOM_OBSERVERS: &[&str] =
+    &["capacity", "spare_capacity_mut", "set_len", "as_slices", "as_mut_slices", "as_mut_ptr", "as_ptr", "as_mut_vec"];
+
+/// Each call of one of those: the crate that makes it, and the buffer's type.
+pub(super) struct RoomObservers(Vec<(CrateId, Ty, Span)>);
+
+impl Facts<'_> {
+    fn find_room_observers(&self) -> RoomObservers {
+        let mut found = Vec::new();
+        for code in self.inferred.items().filter_map(|item| self.code(item)) {
+            for expr in code.exprs() {
+                let ty = match &code.body[expr] {
+                    Expr::Method(call) if ROOM_OBSERVERS.contains(&&*call.name) => match code.callee(expr) {
+                        Some(callee) if !callee.is_std() => continue,
+                        // A file has a `set_len` too, but a safe one.
+                        None if call.name == "set_len" && !code.is_in_unsafe(expr) => continue,
+                        // A pointer into a slice, or out of anything else, reaches no spare room.
+                        _ if call.name.ends_with("ptr") && code.std_call(expr).is_none_or(|it| it.0 != "Vec") => {
+                            continue;
+                        }
+                        _ => Some(code.typed[call.receiver].peeled()).filter(|ty| self.is_buffer(ty)),
+                    },
+                    Expr::Path(path)
+                        if path.segments.len() > 1
+                            && path.segments.last().is_some_and(|it| ROOM_OBSERVERS[..3].contains(&&*it.name))
+                            && code.callee(expr).is_none_or(|it| it.is_std()) =>
+                    {
+                        None
+                    }
+                    _ => continue,
+                };
+                found.push((code.krate(), ty.cloned().unwrap_or_default(), code.span(expr)));
+            }
+            let words = self.inferred.done[code.owner].unresolved.iter().filter(|it| it.role == Role::Word);
+            let hidden = words.filter(|it| ROOM_OBSERVERS[..3].contains(&&*it.name));
+            found.extend(hidden.map(|it| (code.krate(), Ty::UNKNOWN, it.span)));
+        }
+        RoomObservers(found)
+    }
+
+    /// Where code that is linked with `krate` may look at the capacity of this buffer, or rely on it.
+    pub fn room_observer(&self, buffer: &Ty, krate: CrateId) -> Option<Span> {
+        let observers = &self.room_observers.get_or_init(|| self.find_room_observers()).0;
+        let mut linked = observers.iter().filter(|(owner, ..)| self.model.are_linked(*owner, krate)).peekable();
+        linked.peek()?;
+        // An alias from another crate, such as `FxHashMap`, parts a map's family at each call.
+        let Some(family) = self.families.of(buffer).filter(|family| matches!(family.name, "Vec" | "String")) else {
+            return linked.find(|(_, seen, _)| seen.could_be(buffer)).map(|&(.., span)| span);
+        };
+        let is_used_by = |names: &[&str]| {
+            family.uses.iter().any(|(_, used)| matches!(used.kind, UseKind::Call(it) | UseKind::Trait(it) if names.contains(&&*self.model[it].name)))
+        };
+        // A conversion hands the allocation to another family, and collecting may even change the elements' type.
+        let is_converted = is_used_by(&["into_bytes", "from_utf8", "into", "from", "From", "Into"]);
+        let is_recollected = is_used_by(&["into_iter"]);
+        let element = |ty: &Ty| if self.is_text(ty) { Prim::U8.into() } else { ty.arg(0).clone() };
+        let may_see = |seen: &Ty| {
+            seen.head == Head::Unknown
+                || is_recollected
+                || self.families.is_member(seen, family.id)
+                || ((is_converted || family.is_fixed()) && element(seen).could_be(&element(buffer)))
+        };
+        linked.find(|(_, seen, _)| may_see(seen)).map(|&(.., span)| span)
+    }
+}

@@ -1,0 +1,60 @@
+//! Finds a `HashMap` or a `HashSet` that is searched often with std's SipHash.
+//!
+//! It becomes the runtime's, which hashes with a few multiplications and a random seed while it has at most 224
+//! entries. Beyond that it hashes as std's does, so hostile keys cannot make it quadratic. No type grows. The rule is
+//! speculative, since a large map gains nothing.
+//!
+//! # Before
+//! ```rust,ignore
+//! use std::collections::HashMap;
+//!
+//! fn distinct(text: &str) -> usize {
+//!     let mut counts: HashMap<&str, usize> = HashMap::new();
+//!     for word in text.split(' ') {
+//!         *counts.entry(word).or_default() += 1;
+//!     }
+//!     counts.len()
+//! }
+//! ```
+//!
+//! # After
+//! ```rust,ignore
+//! use alloctune::HashMap;
+//!
+//! fn distinct(text: &str) -> usize {
+//!     let mut counts: HashMap<&str, usize> = HashMap::new();
+//!     for word in text.split(' ') {
+//!         *counts.entry(word).or_default() += 1;
+//!     }
+//!     counts.len()
+//! }
+//! ```
+//!
+//! # What blocks it
+//! A key that is generic, or that has `Hash`, `PartialEq` or `Borrow` written by hand: such code may count its calls, or
+//! work only with SipHash. Also `capacity`, set algebra, `Any`, a derive that is neither std's nor serde's, and code
+//! whose types are not known.
+
+use super::{Finder, Report};
+use crate::facts::Facts;
+use crate::retype::{Kin, Maps};
+
+pub(super) const FINDERS: &[Finder] = &[Finder::Workspace(small_maps)];
+
+fn small_maps(facts: &Facts) -> Vec<Report> {
+    facts.families.all().iter().filter_map(|family| small_map(&Maps::new(facts, family)?)).collect()
+}
+
+fn small_map(maps: &Maps) -> Option<Report> {
+    let lookups = maps.frequent_lookups();
+    let (owner, span, name) = maps.home().filter(|_| !lookups.is_empty())?;
+    Some(Report {
+        owner,
+        span,
+        message: format!("each lookup in `{name}` runs SipHash"),
+        label: format!("a `{}`", maps.family.name),
+        sites: lookups.into_iter().filter_map(|(code, expr)| code.site(expr)).collect(),
+        fixes: vec![maps.rehash(&name)],
+        subject: name,
+    })
+}
