@@ -105,8 +105,8 @@ impl Pointers<'_> {
                 reallocate(draft, progress)?;
                 rebind(draft, code, place.root, stretch, &dropped, progress)?;
             }
-            _ if let Some(parts) = parts_moved_together(code, expr, &place) => {
-                return unbox_together(draft, code, &parts, progress);
+            _ if let Some((group, boxes)) = parts_moved_together(code, expr, &place) => {
+                return unbox_together(draft, code, group, &boxes, progress);
             }
             _ if code.std_type(part) == Some("Option") && code.is_moved_whole(part) => {
                 draft.wrap(code.editable_outer(part)?, "", ".take()");
@@ -181,8 +181,8 @@ pub(crate) fn moves_everything(code: Code, expr: ExprId) -> bool {
     }
 }
 
-/// The box in each operand of `(pair.0, pair.1)` or the like, if they move all of its fields and nothing can come between.
-fn parts_moved_together(code: Code, part: ExprId, place: &Place) -> Option<Vec<ExprId>> {
+/// `(pair.0, pair.1)` or the like, and the box in each operand, if they move all of its fields with nothing in between.
+fn parts_moved_together(code: Code, part: ExprId, place: &Place) -> Option<(ExprId, Vec<ExprId>)> {
     let group = code.body.parent(part)?;
     matches!(code.body[group], Expr::Tuple(_) | Expr::Call { .. } | Expr::Record(_)).then_some(())?;
     let mut boxes = Vec::new();
@@ -198,13 +198,12 @@ fn parts_moved_together(code: Code, part: ExprId, place: &Place) -> Option<Vec<E
     let value = code.typed[*boxes.first()?].arg(0);
     let fields = if value.adt().is_some() { code.facts.types.field_types(value).len() } else { value.args().len() };
     let moves_each = boxes.len() == fields && boxes.iter().all(|&it| code.demand(it) == Demand::Move);
-    (moves_each && fields > 1).then_some(boxes)
+    (moves_each && fields > 1).then_some((group, boxes))
 }
 
 /// Takes the value out once, just before the expression that takes it apart.
-fn unbox_together(draft: &mut Draft, code: Code, boxes: &[ExprId], progress: &mut Progress) -> Step {
-    let group = code.body.ancestors(boxes[0]).find(|&it| boxes.iter().all(|&part| code.body.contains(it, part)));
-    let (group, name) = (group.unwrap_or(boxes[0]), Names::new(code).fresh(&["parts"]));
+fn unbox_together(draft: &mut Draft, code: Code, group: ExprId, boxes: &[ExprId], progress: &mut Progress) -> Step {
+    let name = Names::new(code).fresh(&["parts"]);
     let (open, close) = if code.is_delimited(group) { ("", "") } else { ("(", ")") };
     let before = format!("{open}{{ let {name} = {}{}); ", progress.into_inner, code.text(boxes[0]));
     draft.wrap(code.editable(group)?, before, format!(" }}{close}"));
