@@ -78,13 +78,15 @@ fn a_finding_is_a_lead_if_its_fix_adds_more_code_than_it_is_sure_to_pay_for() {
 }
 
 #[test]
-fn a_clone_is_a_lead_if_its_fix_only_moves_it() {
+fn a_copy_is_a_lead_if_its_fix_only_moves_it_or_it_is_of_a_label() {
     let library = "pub fn pick(text: &str, is_short: bool) -> String {
         let own = text.trim().to_string();
         if is_short { format!(\"{}!\", own) } else { own }
-    }";
+    }
+    fn title() -> String { \"Tags\".to_string() }
+    pub fn width() -> usize { title().len() }";
     let sandbox = Sandbox::new(&[("Cargo.toml", MANIFEST), ("src/lib.rs", library)]);
-    sandbox.run("check --message-format short").expect(0, &["note[needless-clone]"]);
+    sandbox.run("check --message-format short").expect(0, &["2:19: note[needless-clone]", "5:8: note[needless-clone]"]);
 }
 
 #[test]

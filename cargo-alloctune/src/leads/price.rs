@@ -2,8 +2,8 @@
 
 use alloctune_analysis::{Candidate, Edit, Finding, Remedy, Rule, Sources};
 
-/// The rules whose fixes trade simple code for speed, or only spare a buffer the few steps in which it grows.
-const ALWAYS: [Rule; 4] = [Rule::PooledBox, Rule::WeaklessRc, Rule::LoopBuffer, Rule::Capacity];
+/// The rules whose fixes trade simple or flexible code for speed, or only spare a buffer the few steps in which it grows.
+const ALWAYS: [Rule; 5] = [Rule::PooledBox, Rule::WeaklessRc, Rule::LocalArc, Rule::LoopBuffer, Rule::Capacity];
 /// The rules that save one allocation on each run, however much data there is.
 const SMALL_SAVERS: [Rule; 4] = [Rule::TempString, Rule::OwnedKey, Rule::ReusedBox, Rule::StackObject];
 /// How many words new statements may add for each of several sites that gain: enough for `let entry = ..;`.
@@ -24,9 +24,7 @@ pub fn is_high(finding: &Finding, sources: &Sources) -> bool {
     ALWAYS.contains(&finding.rule)
         || match &finding.fixes {
             Ok(fixes) => fixes.iter().all(is_costly),
-            Err(_) => {
-                saves_little || matches!(finding.rule.remedy(), Remedy::Unbox | Remedy::Fuse | Remedy::DropAtomics)
-            }
+            Err(_) => saves_little || matches!(finding.rule.remedy(), Remedy::Unbox | Remedy::Fuse),
         }
 }
 

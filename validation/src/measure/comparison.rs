@@ -12,6 +12,8 @@ const PROCESS_BYTES: f64 = 2.0 * 1024.0 * 1024.0;
 const FIRST_PAGES_BYTES: u64 = 32 << 16;
 /// Moving code about changes time by this much, so a smaller change says nothing about a fix.
 const LAYOUT_NOISE: f64 = 0.01;
+/// An interval whose ends are this far apart hides most gains.
+const NOISY_WIDTH: f64 = 1.06;
 /// The least share of allocations that is worth a change of code.
 const LEAST_SAVING: f64 = 0.002;
 /// The share that shows a cheaper kind of allocation to be a good guess, where time is too noisy to.
@@ -68,6 +70,12 @@ impl Comparison {
     /// Whether it is clear that the new build is, or is not, faster by more than noise.
     pub(super) fn has_winner(&self) -> bool {
         !(self.time.low..self.time.high).contains(&(1.0 - LAYOUT_NOISE))
+    }
+
+    /// Whether the interval has room for both a real gain and a real loss.
+    pub(super) fn is_noisy(&self) -> bool {
+        let Ratio { low, high, .. } = self.time;
+        low < 1.0 - LAYOUT_NOISE && high > 1.0 + LAYOUT_NOISE && high / low > NOISY_WIDTH
     }
 
     pub(super) fn is_precise(&self) -> bool {
@@ -161,6 +169,12 @@ mod tests {
             [is_far_leaner(0.99, 800), is_far_leaner(1.01, 800), is_far_leaner(0.99, 950)],
             [true, false, false]
         );
+    }
+
+    #[test]
+    fn only_a_wide_interval_around_no_change_is_noisy() {
+        let is_noisy = |low, high| Comparison { time: Ratio { low, middle: 1.0, high }, heap: None }.is_noisy();
+        assert_eq!([is_noisy(0.85, 1.3), is_noisy(0.98, 1.02), is_noisy(0.7, 0.9)], [true, false, false]);
     }
 
     #[test]

@@ -13,6 +13,8 @@ use crate::{Error, Lab};
 /// A race ends after this long or this many pairs of runs, once it has the least number that it needs.
 const RACE_TIME: Duration = Duration::from_secs(10);
 const MOST_PAIRS: usize = 60;
+/// The same for a race whose estimate is still mostly noise, which would keep or drop a fix by chance.
+const NOISY_RACE_TIME: Duration = Duration::from_secs(30);
 
 /// Says whether a race may end early.
 pub(super) type Finish = fn(&Comparison) -> bool;
@@ -79,7 +81,8 @@ impl Reference {
             }
             ratios.push(cpu(&runs[1]) / cpu(&runs[0]));
             let comparison = Comparison { time: Ratio::of(&ratios), heap: old.heap.zip(new.heap) };
-            let is_over = ratios.len() >= MOST_PAIRS || start.elapsed() > RACE_TIME || is_enough(&comparison);
+            let time = if comparison.is_noisy() { NOISY_RACE_TIME } else { RACE_TIME };
+            let is_over = ratios.len() >= MOST_PAIRS || start.elapsed() > time || is_enough(&comparison);
             if ratios.len() >= Ratio::LEAST_PAIRS && is_over {
                 return Ok(Ok(comparison));
             }

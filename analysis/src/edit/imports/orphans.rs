@@ -103,6 +103,9 @@ impl Draft<'_> {
     pub(super) fn references_through(&self, scope: ScopeId, name: &str, leaf: Span) -> Vec<Span> {
         let model = self.facts.model;
         let import_at = |scope: ScopeId| model.binding(scope, name, Namespace::Type).and_then(|binding| binding.import);
+        let has_name = |span: Span| {
+            model.sources.text(span).split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
+        };
         let mut references: Vec<Span> = Vec::new();
         for unit in model.units.iter().filter(|unit| unit.krate == model[scope.unit].krate) {
             let named = unit
@@ -114,7 +117,7 @@ impl Draft<'_> {
                 unit.frozen
                     .iter()
                     .chain(&unit.exported_macros)
-                    .filter(|span| span.file == leaf.file && model.sources.text(**span).contains(name)),
+                    .filter(|span| span.file == leaf.file && has_name(**span)),
             );
         }
         references
