@@ -83,8 +83,8 @@ fn a_copy_is_a_lead_if_its_fix_only_moves_it_or_it_is_of_a_label() {
         let own = text.trim().to_string();
         if is_short { format!(\"{}!\", own) } else { own }
     }
-    fn title() -> String { \"Tags\".to_string() }
-    pub fn width() -> usize { title().len() }";
+    fn title(_keys: &u8) -> String { \"Tags\".to_string() }
+    pub fn width(keys: &u8) -> usize { title(keys).len() }";
     let sandbox = Sandbox::new(&[("Cargo.toml", MANIFEST), ("src/lib.rs", library)]);
     sandbox.run("check --message-format short").expect(0, &["2:19: note[needless-clone]", "5:8: note[needless-clone]"]);
 }

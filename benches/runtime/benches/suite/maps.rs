@@ -30,8 +30,11 @@ pub(super) fn cases() -> Vec<Case> {
             )
         };
     }
-    let cases = [case!(50, "names", name), case!(50, "numbers", usize::reverse_bits)];
-    cases.into_iter().chain([case!(5000, "names", name), case!(5000, "numbers", usize::reverse_bits)]).collect()
+    let cases = [case!(50, "names", name), case!(50, "numbers", std::convert::identity::<usize>)];
+    cases
+        .into_iter()
+        .chain([case!(5000, "names", name), case!(5000, "numbers", std::convert::identity::<usize>)])
+        .collect()
 }
 
 fn name(number: usize) -> String {
