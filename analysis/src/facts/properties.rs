@@ -128,8 +128,8 @@ impl Facts<'_> {
 
     /// Whether looking a key of this type up runs none of the user's code, and so suits any hasher.
     pub fn hashes_plainly(&self, key: &Ty) -> bool {
-        let is_open = |part: &Ty| matches!(part.head, Head::Param(_)) || self.implements_by_hand(part, "Borrow");
-        self.is_plain(key, &["Hash", "PartialEq"]) && !self.reachable_parts(key, true).iter().any(is_open)
+        let lends_another = |part: &Ty| self.implements_by_hand(part, "Borrow");
+        self.is_plain(key, &["Hash", "PartialEq"]) && !self.reachable_parts(key, true).iter().any(lends_another)
     }
 
     /// Whether std or a derive provides these traits all the way down, so that using them runs none of the user's code.

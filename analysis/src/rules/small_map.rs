@@ -31,7 +31,7 @@
 //! ```
 //!
 //! # What blocks it
-//! A key that is generic, or that has `Hash`, `PartialEq` or `Borrow` written by hand: such code may count its calls, or
+//! A key that users choose, or that has `Hash`, `PartialEq` or `Borrow` written by hand: such code may count its calls, or
 //! work only with SipHash. Also `capacity`, set algebra, `Any`, a derive that is neither std's nor serde's, and code
 //! whose types are not known.
 

@@ -12,14 +12,9 @@ pub struct HashSet<T>(hash_set::HashSet<T, Secrets>);
 
 table!(HashSet<T> of T, in hash_set);
 
-impl<T> HashSet<T> {
-    forward! {
-        fn retain[F: FnMut(&T) -> bool](self: &mut Self, keeps: F);
-    }
-}
-
 impl<T: Eq + Hash> HashSet<T> {
     forward! {
+        fn retain[F: FnMut(&T) -> bool](self: &mut Self, keeps: F);
         fn contains[Q: ?Sized + Eq + Hash](self: &Self, value: &Q) -> bool where [T: Borrow<Q>];
         fn get[Q: ?Sized + Eq + Hash](self: &Self, value: &Q) -> Option<&T> where [T: Borrow<Q>];
         fn remove[Q: ?Sized + Eq + Hash](self: &mut Self, value: &Q) -> bool where [T: Borrow<Q>];
