@@ -79,3 +79,8 @@ impl Index<FileId> for Sources {
         &self.files[file.0 as usize]
     }
 }
+
+/// Every identifier and number in `text`, in comments and strings too.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}

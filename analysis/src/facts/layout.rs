@@ -1,4 +1,4 @@
-//! Upper bounds on sizes, and which types hold which others in place.
+//! Upper bounds on sizes, and the parts that a type is made of.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

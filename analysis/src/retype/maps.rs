@@ -59,10 +59,6 @@ impl<'a> Maps<'a> {
         family.types().all(has_stds_hasher).then_some(Maps { facts, family })
     }
 
-    fn usages(&self) -> impl Iterator<Item = Usage<'a>> {
-        self.family.uses.iter().map(|&(owner, used)| Usage::new(self.facts, owner, used))
-    }
-
     pub fn frequent_lookups(&self) -> Vec<(Code<'a>, ExprId)> {
         let is_lookup = |usage: &Usage| match usage.what {
             What::Own(name) => LOOKUPS.contains(&name),

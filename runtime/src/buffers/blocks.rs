@@ -1,7 +1,7 @@
 //! Gets blocks from the thread's spares or else from the global allocator, and returns them.
 //!
-//! Nothing here is inlined into the user's code, so a caller holds no more code than it does with std, and results come back in
-//! registers.
+//! Nothing here is inlined into the user's code, so a caller holds no more code than it does with std, and results
+//! come back in registers.
 
 use alloc::alloc::{alloc, dealloc, handle_alloc_error, Layout};
 use core::mem::{align_of, size_of};

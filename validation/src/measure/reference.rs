@@ -13,7 +13,7 @@ use crate::{Error, Lab};
 /// A race ends after this long or this many pairs of runs, once it has the least number that it needs.
 const RACE_TIME: Duration = Duration::from_secs(10);
 const MOST_PAIRS: usize = 60;
-/// The same for a race whose estimate is still mostly noise, which would keep or drop a fix by chance.
+/// The time for a race whose estimate is still mostly noise, which would keep or drop a fix by chance.
 const NOISY_RACE_TIME: Duration = Duration::from_secs(30);
 
 /// Says whether a race may end early.

@@ -2,6 +2,7 @@
 
 use crate::edit::Draft;
 use crate::model::Namespace;
+use crate::source::words;
 use crate::tree::{Root, ScopeId, UnitId, Use, Visibility};
 use crate::{Edit, Import, Orphan, Span};
 
@@ -103,9 +104,7 @@ impl Draft<'_> {
     pub(super) fn references_through(&self, scope: ScopeId, name: &str, leaf: Span) -> Vec<Span> {
         let model = self.facts.model;
         let import_at = |scope: ScopeId| model.binding(scope, name, Namespace::Type).and_then(|binding| binding.import);
-        let has_name = |span: Span| {
-            model.sources.text(span).split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
-        };
+        let has_name = |span: Span| words(model.sources.text(span)).any(|word| word == name);
         let mut references: Vec<Span> = Vec::new();
         for unit in model.units.iter().filter(|unit| unit.krate == model[scope.unit].krate) {
             let named = unit

@@ -139,7 +139,7 @@ pub(super) fn lower_file(file: Syntax, setting: Setting) -> Lowered {
 
 /// Every identifier in `text`, in comments and strings too.
 pub(super) fn words_in(text: &str) -> impl Iterator<Item = Name> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).map(Name::from)
+    crate::source::words(text).map(Name::from)
 }
 
 fn unraw(text: &str) -> Name {

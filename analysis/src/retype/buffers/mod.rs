@@ -150,11 +150,6 @@ impl<'a> Buffers<'a> {
         self.types().find(is_named).or(self.types().next()).unwrap_or(const { &Ty::UNKNOWN })
     }
 
-    fn usages(&self) -> impl Iterator<Item = Usage<'a>> {
-        let uses = self.pieces.iter().flat_map(|piece| &piece.uses);
-        uses.map(|&(owner, used)| Usage::new(self.facts, owner, used))
-    }
-
     fn has_repair(&self, code: Code, expr: ExprId, repair: Repair) -> bool {
         let key = (code.owner, std::cmp::Reverse(expr), repair);
         self.repairs.binary_search_by_key(&key, |it| (it.0.owner, std::cmp::Reverse(it.1), it.2)).is_ok()

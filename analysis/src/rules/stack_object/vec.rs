@@ -5,6 +5,7 @@ use crate::facts::{Code, Frequency};
 use crate::infer::{Answer, Link};
 use crate::retype::fits_frame;
 use crate::rules::Report;
+use crate::source::words;
 use crate::tree::{Declaration, Expr, ExprId, ItemId, LocalId, LoopHead, Origin, TypeKind};
 use crate::types::{Head, UseKind};
 use crate::{Blocker, Candidate, Library, Span};
@@ -137,7 +138,7 @@ fn can_be_pushed(code: Code, statement: ExprId, list: LocalId, value: ExprId) ->
     let is_written_plainly = code.text(statement).starts_with("let")
         && [code.body.node(statement).at, code.body[variable.pat].at].iter().all(|at| at.origin == Origin::Source)
         && code.body.outer(value) == code.span(value);
-    let shadows = code.text(value).split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| variable.name == word);
+    let shadows = words(code.text(value)).any(|word| variable.name == word);
     // How a `zip` is driven decides whether it makes an element that then has no partner.
     let is_zipped = code.body.subtree(value).any(|it| code.std_method(it, &["zip"]).is_some());
     code.std_method(value, &["collect"]).is_some()

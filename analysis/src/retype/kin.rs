@@ -1,5 +1,6 @@
-//! Finds the field or the variable that stands for some families in a report.
+//! Families that change together: their uses, and the field or variable that stands for them in a report.
 
+use super::Usage;
 use crate::Span;
 use crate::facts::{Code, Facts, Family};
 use crate::tree::{Expr, ItemId, LocalId};
@@ -12,6 +13,14 @@ pub(crate) trait Kin<'a> {
     fn families(&self) -> &[&'a Family<'a>];
 
     fn is_member(&self, ty: &Ty) -> bool;
+
+    fn usages<'s>(&'s self) -> impl Iterator<Item = Usage<'a>>
+    where
+        'a: 's,
+    {
+        let (facts, uses) = (self.facts(), self.families().iter().flat_map(|family| &family.uses));
+        uses.map(move |&(owner, used)| Usage::new(facts, owner, used))
+    }
 
     fn field(&self) -> Option<(ItemId, usize)> {
         self.families().iter().flat_map(|family| &family.fields).copied().min()
