@@ -9,10 +9,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
 
+use tempfile::{Builder, TempPath};
+
 use crate::cargo::Cargo;
 use crate::draft::{read_if_present, resolved};
 use crate::patches::Patches;
-use crate::process::{self, Undertaker};
+use crate::process::{self, Streams, Undertaker};
 use crate::project::normalized;
 use crate::{Draft, Error, Home, Project};
 
@@ -85,6 +87,20 @@ impl Scratch {
     /// A path for a file that is removed with the copy.
     pub fn temporary(&self, name: &str) -> PathBuf {
         self.folder.join(name)
+    }
+
+    /// Copies a built executable out of the way of the next build, until the result is dropped.
+    ///
+    /// `cp` does the writing. A file that this process had open for writing would stay so in any child that another
+    /// thread is just starting, and could not be run until then. A hard link would not do: mold relinks in place.
+    pub(crate) fn keep_executable(&self, built: &Path) -> Result<TempPath, Error> {
+        let named = Builder::new().prefix("built-").make_in(&self.folder, |_| Ok(()));
+        let kept = named.map_err(Error::file("copy", built))?.into_temp_path();
+        let copied = process::run(Command::new("cp").arg(built).arg(&kept), Streams::Merged, None)?;
+        if !copied.ending.success() {
+            return Err(Error::file("copy", built)(io::Error::other(String::from_utf8_lossy(&copied.stdout).trim())));
+        }
+        Ok(kept)
     }
 
     /// Turns off every lint in the members, without building their dependencies again.

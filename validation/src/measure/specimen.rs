@@ -1,13 +1,14 @@
 //! The workloads as built from one draft, and what they do when they run.
 
+use std::env;
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
-use std::{env, fs};
 
 use alloctune_profiler::{self as profiler, Detail, Recorder, Totals};
+use tempfile::TempPath;
 
 use super::comparison::Peak;
 use crate::cargo::Build;
@@ -34,6 +35,7 @@ pub(super) struct Specimen {
     pub(super) heap: Option<Totals>,
     /// The most bytes that were resident, where that is known.
     pub(super) resident: Option<u64>,
+    _executables: Vec<TempPath>,
 }
 
 impl Specimen {
@@ -47,17 +49,16 @@ impl Specimen {
         limit: Duration,
     ) -> Result<Specimen, Error> {
         lab.scratch.show(draft)?;
-        let mut programs = Vec::new();
+        let (mut programs, mut executables) = (Vec::new(), Vec::new());
         for workload in workloads {
             let mut command = workload.build_command(lab.project, &lab.scratch.cargo, "release");
             if kind == Kind::Counting {
                 profiler::instrument(&mut command, &lab.home.join("build"), Detail::Totals)?;
             }
             for mut program in workload.programs(&Build::run(&mut command)?, arguments)? {
-                // The next build overwrites the executable.
-                let kept = lab.scratch.temporary(&format!("{:016x}-{kind:?}-{}", draft.identity(), programs.len()));
-                fs::copy(&program.executable, &kept).map_err(Error::file("copy", &program.executable))?;
-                program.executable = kept;
+                let kept: TempPath = lab.scratch.keep_executable(&program.executable)?;
+                program.executable = kept.to_path_buf();
+                executables.push(kept);
                 programs.push(program);
             }
         }
@@ -72,7 +73,7 @@ impl Specimen {
             Err(profiler::Error::NothingRecorded) => None,
             totals => Some(totals?),
         };
-        Ok(Specimen { programs, runs, heap, resident: recorder.resident_peak()? })
+        Ok(Specimen { programs, runs, heap, resident: recorder.resident_peak()?, _executables: executables })
     }
 
     pub(super) fn peak(&self) -> Option<Peak> {

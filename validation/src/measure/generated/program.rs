@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use alloctune_benchmarks::{Harness, Model, Report};
 use cargo_metadata::Artifact;
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::TempPath;
 
 use crate::cargo::folder_of;
 use crate::draft::read_if_present;
@@ -56,10 +56,7 @@ impl Program {
         let Some(built) = artifact.executable.as_ref().map(|path| path.as_std_path()) else { return Ok(Vec::new()) };
         let folder = folder_of(artifact.manifest_path.as_std_path()).to_owned();
         let bytes = fs::read(built).map_err(Error::file("read", built))?;
-        let path =
-            NamedTempFile::new_in(lab.scratch.temporary("")).map_err(Error::file("copy", built))?.into_temp_path();
-        // A link survives the next build, which replaces the file. Nothing holds it open for writing, as a copy might.
-        fs::remove_file(&path).and_then(|()| fs::hard_link(built, &path)).map_err(Error::file("link", built))?;
+        let path: TempPath = lab.scratch.keep_executable(built)?;
         let executable = Rc::new(Executable { path, folder, flags, origin });
         let held = tests.filter(|test| Harness::is_in(&bytes, test));
         Ok(held.map(|test| Program { executable: Rc::clone(&executable), test: test.to_owned() }).collect())
