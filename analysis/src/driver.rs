@@ -10,7 +10,7 @@ use crate::facts::Facts;
 use crate::retype::Pointers;
 use crate::rules::{Finder, Report};
 use crate::tree::ItemId;
-use crate::{Blocker, Candidate, Edit, Error, FileId, Finding, Rule, Span, TargetKind};
+use crate::{Blocker, Candidate, Edit, Error, FileId, Finding, Rule, Span, TargetKind, Turn};
 
 fn is_selected(facts: &Facts, item: ItemId) -> bool {
     facts.workspace.packages[facts.model.crate_of(item.unit).package.0].selected
@@ -95,6 +95,13 @@ fn agreed(facts: &Facts, mut reports: Vec<(Rule, Report)>) -> Vec<(Rule, Report)
     reports
 }
 
+/// Tells apart the families of one field or variable, such as a `Vec` and its `String`s. They must change in the same
+/// round, because a late fix hides what its new type holds.
+fn family_mark(rule: Rule, report: &Report) -> Option<Span> {
+    let fix = report.fixes.iter().flatten().next().filter(|_| rule.turn() == Turn::Late)?;
+    fix.edits.iter().map(Edit::span).min()
+}
+
 /// `package/target::module::Type::item`
 fn item_path(facts: &Facts, item: ItemId) -> String {
     let (model, krate) = (facts.model, facts.model.crate_of(item.unit));
@@ -112,7 +119,8 @@ pub(crate) fn findings(facts: &Facts) -> Result<Vec<Finding>, Error> {
     let guessed: FxHashSet<(Rule, Span)> = guesses.iter().map(|(rule, report)| (*rule, report.span)).collect();
     reports.extend(guesses.into_iter().chain(more).chain(global));
     reports.sort_by_key(|(rule, report)| (&facts.model.sources[report.span.file].path, report.span.start, *rule));
-    reports.dedup_by_key(|(rule, report)| (*rule, report.span));
+    let mut seen = FxHashSet::default();
+    reports.retain(|(rule, report)| seen.insert((*rule, report.span, family_mark(*rule, report))));
     let fixable = reports.iter().filter(|(_, report)| report.fixes.iter().any(Result::is_ok));
     let removed: FxHashSet<(Rule, Span)> =
         fixable.map(|(rule, report)| (*rule, report.span)).filter(|it| !guessed.contains(it)).collect();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::iter;
+use std::ops::Range;
 use std::path::Path;
 
 use alloctune_analysis::{FileId, Sources, Span};
@@ -11,6 +12,7 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 
 use crate::Lab;
 use crate::cargo::Build;
+use crate::suite::Excerpt;
 
 /// The one edit group that a diagnostic points at. Its primary spans speak first, then its labels and notes.
 pub(crate) fn culprit(lab: &Lab<'_>, rendering: &Rendering, diagnostic: &Diagnostic) -> Option<usize> {
@@ -38,8 +40,19 @@ pub(crate) fn place(lab: &Lab<'_>, sources: &Sources, rendering: &Rendering, dia
     let primary = diagnostic.spans.iter().find(|span| span.is_primary);
     let span = iter::successors(primary, |span| Some(&span.expansion.as_ref()?.span)).last()?;
     let path = lab.scratch.original(Path::new(&span.file_name));
+    source_span(sources, rendering, &path, span.byte_start as usize..span.byte_end as usize)
+}
+
+/// The same for an error in a doc test.
+pub(crate) fn place_of(lab: &Lab<'_>, sources: &Sources, rendering: &Rendering, excerpt: &Excerpt) -> Option<Span> {
+    let path = lab.scratch.original(&excerpt.path);
+    let unedited = || sources.files.iter().find(|file| file.path == path).map(|file| &file.text);
+    source_span(sources, rendering, &path, excerpt.bytes_in(rendering.files.get(&path).or_else(unedited)?)?)
+}
+
+fn source_span(sources: &Sources, rendering: &Rendering, path: &Path, rendered: Range<usize>) -> Option<Span> {
     let file = FileId(sources.files.iter().position(|file| file.path == path)? as u32);
-    let bytes = rendering.source_range(&path, span.byte_start as usize..span.byte_end as usize);
+    let bytes = rendering.source_range(path, rendered);
     Some(Span { file, start: bytes.start as u32, end: bytes.end as u32 })
 }
 

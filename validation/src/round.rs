@@ -11,7 +11,7 @@ use crate::ledger::Ledger;
 use crate::proof::Prover;
 use crate::sift::{Objection, Reason, sift};
 use crate::suite::Suite;
-use crate::{Error, Fix, Judge, Lab, Stage, Verdict};
+use crate::{Error, Fix, Judge, Lab, Stage, Verdict, blame};
 
 /// Code that runs this many times less often than the hottest is left alone.
 const COLD_FACTOR: u64 = 2000;
@@ -53,10 +53,15 @@ impl Round<'_> {
                 break;
             }
             let batch = self.witness(batch)?;
-            if let Some(places) = self.refusal(&safe, &batch)? {
-                return Ok(Outcome::Refused(places));
-            }
-            safe = self.prove(safe, batch)?;
+            let objection = if batch.is_empty() { None } else { self.objection(&[&batch[..], &safe].concat())? };
+            let built = match objection {
+                Some(objection) if let Some(places) = self.refusal(&batch, &objection) => {
+                    return Ok(Outcome::Refused(places));
+                }
+                Some(objection) => self.build(&safe, batch, Some(objection))?,
+                None => batch,
+            };
+            safe = self.test(safe, built)?;
         }
         if safe.is_empty() {
             return Ok(Outcome::Kept(safe));
@@ -68,7 +73,7 @@ impl Round<'_> {
         let mut kept = selected.kept;
         if kept.len() < proven {
             // A fix may have built, or been free of warnings, only beside one that is now gone.
-            kept = self.build(&[], kept)?;
+            kept = self.build(&[], kept, None)?;
         }
         for index in 0..kept.len() {
             let rivals = findings.iter().flatten().filter(|it| it.is_alternative_to(&kept[index]));
@@ -139,34 +144,43 @@ impl Round<'_> {
         Ok(witnessed.kept)
     }
 
+    /// What the compiler has against these fixes together, or else a doc test that fixes have broken before.
+    fn objection(&self, fixes: &[Fix]) -> Result<Option<Objection>, Error> {
+        let objection = self.prover().build(fixes)?;
+        let (None, Some(suite)) = (&objection, &self.suite) else { return Ok(objection) };
+        let rendering = self.stage.rewriter().fixes(&Fix::candidates(fixes))?;
+        Ok(suite.recheck(self.lab, &self.stage.with(&rendering))?.map(|(reason, errors)| {
+            let place = |error| blame::place_of(self.lab, &self.stage.analysis.sources, &rendering, error);
+            Objection { places: errors.iter().filter_map(place).collect(), ..reason.into() }
+        }))
+    }
+
     /// The places, not known so far, at which a batch of late fixes fails to compile.
-    fn refusal(&self, safe: &[Fix], batch: &[Fix]) -> Result<Option<Vec<Span>>, Error> {
-        if !self.may_narrow || batch.is_empty() || !batch.iter().all(Fix::comes_late) {
-            return Ok(None);
-        }
-        let mut places = self.prover().build(&[batch, safe].concat())?.map(|it| it.places).unwrap_or_default();
-        places.retain(|place| !self.stage.workspace.refused.contains(place));
-        Ok((!places.is_empty()).then_some(places))
+    fn refusal(&self, batch: &[Fix], objection: &Objection) -> Option<Vec<Span>> {
+        let is_new = |place: &Span| !self.stage.workspace.refused.contains(place);
+        let places: Vec<Span> = objection.places.iter().copied().filter(is_new).collect();
+        (self.may_narrow && batch.iter().all(Fix::comes_late) && !places.is_empty()).then_some(places)
     }
 
-    /// Adds to `safe` the part of a witnessed batch that passes every other check beside it.
-    fn prove(&mut self, safe: Vec<Fix>, batch: Vec<Fix>) -> Result<Vec<Fix>, Error> {
-        let mut passed = self.build(&safe, batch)?;
-        if let Some(suite) = &mut self.suite {
-            let tested = sift(vec![passed], |fixes, _| {
-                Ok(suite.judge(self.lab, &self.stage.with_fixes(&[&safe, fixes].concat())?)?.map(Objection::from))
-            })?;
-            self.ledger.drop_all(tested.dropped);
-            passed = tested.kept;
-        }
-        Ok([safe, passed].concat())
-    }
-
-    fn build(&mut self, safe: &[Fix], batch: Vec<Fix>) -> Result<Vec<Fix>, Error> {
+    /// The part of a batch that builds beside `safe`. What stands against all of it may be `known` already.
+    fn build(&mut self, safe: &[Fix], batch: Vec<Fix>, mut known: Option<Objection>) -> Result<Vec<Fix>, Error> {
         // The batch comes first, so that the culprits' indices are its own.
-        let built = sift(vec![batch], |fixes, _| self.prover().build(&[fixes, safe].concat()))?;
+        let built = sift(vec![batch], |fixes, _| match known.take() {
+            None => self.objection(&[fixes, safe].concat()),
+            known => Ok(known),
+        })?;
         self.ledger.drop_all(built.dropped);
         Ok(built.kept)
+    }
+
+    /// Adds to `safe` the part of a batch that passes the tests beside it, once those run for every batch.
+    fn test(&mut self, safe: Vec<Fix>, batch: Vec<Fix>) -> Result<Vec<Fix>, Error> {
+        let Some(suite) = &mut self.suite else { return Ok([safe, batch].concat()) };
+        let tested = sift(vec![batch], |fixes, _| {
+            Ok(suite.judge(self.lab, &self.stage.with_fixes(&[&safe, fixes].concat())?)?.map(Objection::from))
+        })?;
+        self.ledger.drop_all(tested.dropped);
+        Ok([safe, tested.kept].concat())
     }
 
     /// Puts `rival` in the place of a kept fix, if it is as safe and measures better.
@@ -179,7 +193,8 @@ impl Round<'_> {
             return Ok(());
         }
         let witnessed = self.witness(vec![rival.clone()])?;
-        let changed = self.prove(others, witnessed)?;
+        let built = self.build(&others, witnessed, None)?;
+        let changed = self.test(others, built)?;
         if changed.len() == kept.len() {
             let wins =
                 self.judge.prefers(self.lab, &self.stage.with_fixes(kept)?, &self.stage.with_fixes(&changed)?)?;

@@ -113,6 +113,10 @@ impl Fix {
         self.finding().is_speculative || self.library().is_some()
     }
 
+    pub(crate) fn adds_up(&self) -> bool {
+        self.finding().rule.adds_up()
+    }
+
     pub(crate) fn comes_late(&self) -> bool {
         self.finding().rule.turn() == Turn::Late
     }

@@ -1,7 +1,7 @@
 //! Spells a borrow in place of a copy, and a `write!` in place of a `format!`.
 
 use super::{Draft, Step};
-use crate::facts::{Code, Copied};
+use crate::facts::{Code, Copied, Interest};
 use crate::tree::{Expr, ExprId, ItemKind, LocalId, Origin};
 use crate::types::Head;
 use crate::{Blocker, Import};
@@ -58,7 +58,7 @@ impl Code<'_> {
 
     /// Fails if a fix may not change how much room the buffer that `expr` gives has.
     pub fn may_change_capacity(&self, expr: ExprId) -> Step {
-        match self.facts.room_observer(self.typed[expr].peeled(), self.krate()) {
+        match self.facts.room_observer(self.typed[expr].peeled(), self.krate(), Interest::Relying) {
             Some(span) => Err(Blocker::new("its capacity may be read or relied on", span)),
             None => Ok(()),
         }

@@ -184,6 +184,19 @@ impl<'a> Draft<'a> {
         self.replace(span.head(), format!("{statement}\n{indent}"));
     }
 
+    /// Replaces an expression by statements and a value, in a block of their own unless it ends one.
+    pub fn replace_with_lines(&mut self, code: Code, expr: ExprId, lines: &[String]) -> Step {
+        let span = code.editable(expr)?;
+        let indent = self.facts.model.sources.indent(span);
+        match code.body.parent(expr).and_then(|it| code.body.block(it)).filter(|_| code.body.outer(expr) == span) {
+            Some(_) => self.replace(span, lines.join(&format!("\n{indent}"))),
+            None => {
+                self.replace(span, format!("{{\n{indent}    {}\n{indent}}}", lines.join(&format!("\n{indent}    "))))
+            }
+        }
+        Ok(())
+    }
+
     /// Removes a statement, and its line if nothing else is on it.
     pub fn remove_statement(&mut self, span: Span) {
         self.replace(self.facts.model.sources.with_line(span), "");
@@ -248,6 +261,12 @@ impl<'a> Draft<'a> {
             before: format!("alloctune_witness::{function}("),
             after: ")".to_owned(),
         });
+    }
+
+    /// The same for a value that is only borrowed.
+    pub fn witness_lent(&mut self, value: Span, function: &str) {
+        let before = format!("alloctune_witness::{function}(&(");
+        self.witness_edit(Edit::Wrap { span: value, before, after: "))".to_owned() });
     }
 
     /// Has the compiler check a place, just before it evaluates the value at `at`.

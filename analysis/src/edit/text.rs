@@ -122,6 +122,12 @@ impl Code<'_> {
             })
     }
 
+    /// Whether a block can stand where the expression does.
+    pub fn may_become_block(&self, expr: ExprId) -> bool {
+        let is_lent = self.body.parent(expr).is_some_and(|it| matches!(self.body[it], Expr::Borrow { .. }));
+        (self.is_delimited(expr) || is_lent) && !self.has_postfix(expr)
+    }
+
     /// `text`, which starts with `*` or `&`, as it must be written in place of `expr`.
     pub fn prefixed(&self, expr: ExprId, text: String) -> String {
         if self.has_postfix(expr) && !self.is_delimited(expr) { format!("({text})") } else { text }

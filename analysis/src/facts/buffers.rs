@@ -33,6 +33,12 @@ impl Facts<'_> {
         matches!(ty.head, Head::Slice | Head::Array(_)) || self.types.std_name(ty) == Some("Vec")
     }
 
+    /// Whether it is a map or a set.
+    pub fn is_table(&self, ty: &Ty) -> bool {
+        let name = self.types.std_name(ty).unwrap_or_default();
+        matches!(name, "HashMap" | "HashSet" | "BTreeMap" | "BTreeSet" | "ForeignMap" | "ForeignSet")
+    }
+
     pub(super) fn is_buffer(&self, ty: &Ty) -> bool {
         matches!(self.types.std_name(ty), Some("Vec" | "String" | "VecDeque" | "BinaryHeap" | "HashMap" | "HashSet"))
     }
@@ -137,7 +143,20 @@ impl<'a> Code<'a> {
             Expr::Format(format) if format.name == "format" => self.template(expr).map(|_| format.holes.clone()),
             _ => self
                 .std_method(expr, &["to_string"])
+                .filter(|call| !self.may_lack_display(self.typed[call.receiver].peeled()))
                 .map(|call| vec![Hole { value: call.receiver, style: "Display", is_plain: true }]),
+        }
+    }
+
+    /// Whether a type that has `to_string` may have it from elsewhere than `Display`.
+    fn may_lack_display(&self, ty: &Ty) -> bool {
+        let display = Some(self.facts.model.std_item("Display"));
+        match ty.head {
+            Head::Param(_) => {
+                !self.facts.types.environment(self.owner).iter().any(|it| it.of == display && it.args[0] == *ty)
+            }
+            Head::Opaque(of) | Head::Dyn(of) => of == Some(self.facts.model.std_item("ToString")),
+            _ => false,
         }
     }
 

@@ -1,6 +1,6 @@
 //! What cloning a value costs, and whether the program can tell a clone from its original.
 
-use super::Facts;
+use super::{Facts, Interest};
 use crate::tree::CrateId;
 use crate::types::{Head, Prim, Sight, Slot, Ty};
 
@@ -64,7 +64,7 @@ impl Facts<'_> {
         };
         let shows_room = |part: &Ty| {
             self.types.std_name(part).is_some_and(|name| OWNERS.contains(&name))
-                && self.room_observer(&part.clone().with_slot(Slot::default()), krate).is_some()
+                && self.room_observer(&part.clone().with_slot(Slot::default()), krate, Interest::Relying).is_some()
         };
         self.sighting(Sight::Address, krate, |seen| parts.iter().any(|part| holds(part, seen))).is_some()
             || parts.iter().any(shows_room)

@@ -140,7 +140,7 @@ impl Code<'_> {
         // The values of a map take no part in its lookups.
         let is_lookup = self.body.method(expr).is_none_or(|call| matches!(&*call.name, "get" | "contains_key"))
             && !matches!(self.body[expr], Expr::Binary { .. });
-        let ty = if is_lookup && matches!(self.facts.types.std_name(ty), Some("HashMap" | "BTreeMap")) {
+        let ty = if is_lookup && self.facts.is_table(ty) {
             ty.arg(0)
         } else if is_lookup {
             return false;

@@ -9,9 +9,10 @@ use super::Inferred;
 use super::exports::Exports;
 use super::sightings::Sightings;
 use super::unresolved::Touch;
+use crate::infer::Link;
 use crate::model::Model;
-use crate::tree::{ItemId, ItemKind};
-use crate::types::{Fixity, Handover, Head, Mention, Role, Seam, Sight, Slot, SlotUse, Ty, UseKind};
+use crate::tree::{Body, Expr, ItemId, ItemKind};
+use crate::types::{Fixity, Handover, Head, Mention, Passing, Role, Seam, Sight, Slot, SlotUse, Ty, UseKind};
 use crate::{Blocker, Peer, Span, TargetKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -54,6 +55,11 @@ impl<'a> Family<'a> {
         self.fields.iter().copied().min_by_key(|(owner, _)| model.crate_of(owner.unit).kind != TargetKind::Lib)
     }
 
+    /// Each place where the source names its type.
+    pub fn names(&self) -> Vec<Span> {
+        self.mentions.iter().map(|(_, it)| it.name.span).collect()
+    }
+
     /// Each of its slots, some of them more than once.
     pub fn slots(&self) -> impl Iterator<Item = Slot> {
         self.mentions.iter().map(|(_, it)| it.ty.slot).chain(self.uses.iter().map(|(_, it)| it.ty.slot))
@@ -80,7 +86,18 @@ impl<'a> Family<'a> {
 
     /// Whether other code may well need exactly this type.
     pub fn may_be_needed(&self) -> bool {
-        self.fixities.iter().any(|(it, _)| it.may_be_needed())
+        self.may_be_needed_beyond(&[])
+    }
+
+    /// The same, for reasons other than those that a new type `copes` with.
+    pub fn may_be_needed_beyond(&self, copes: &[Fixity]) -> bool {
+        self.fixities.iter().any(|(it, _)| it.may_be_needed() && !copes.contains(it))
+    }
+
+    /// Its `impl`s can follow it to a new type. Callers whose types are not known go on with std's, so that is worth
+    /// a try only where a field needs it.
+    pub fn following_impls(&self) -> &'static [Fixity] {
+        if self.fields.is_empty() { &[] } else { &[Fixity::Converted, Fixity::Extended] }
     }
 
     /// The first reason why its type cannot change to one that `copes` with some reasons.
@@ -118,6 +135,21 @@ fn sibling_boxes(inferred: &Inferred) -> Vec<(Slot, Slot)> {
     pairs
 }
 
+/// Whether a value in a macro's definition can be followed by `into()`, which needs a place that settles its type.
+fn takes_into(inferred: &Inferred, owner: ItemId, handover: &Handover) -> bool {
+    let (model, value) = (inferred.types.model, handover.expr);
+    let is_stored = |body: &Body| match body.parent(value).map(|parent| &body[parent]) {
+        Some(Expr::Call { callee, .. }) => {
+            matches!(inferred.typed[owner].link(*callee), Link::Item(it) if model[it].function().is_none())
+        }
+        Some(Expr::Method(call)) => call.receiver != value && matches!(&*call.name, "insert" | "push" | "push_back"),
+        _ => false,
+    };
+    handover.passing == Passing::Moved
+        && model.place_in_macro(owner, value).is_some()
+        && (handover.seam == Seam::Move || model[owner].body().is_some_and(is_stored))
+}
+
 impl<'a> Families<'a> {
     /// A family ends at each handover up to the seam `cut`, if a conversion can be written there.
     pub(super) fn new(inferred: &'a Inferred<'a>, cut: Option<Seam>) -> Families<'a> {
@@ -136,10 +168,9 @@ impl<'a> Families<'a> {
         }
         let mut sets: UnionFind<u32> = UnionFind::new(names.len());
         let handovers = inferred.notes().flat_map(|(owner, notes)| {
-            let model = inferred.types.model;
-            let is_cut = move |it: &Handover| match (it.seam, cut) {
-                (Seam::Move, Some(Seam::Exact)) if model.can_convert_in_macro(owner, it.expr) => true,
-                _ => Some(it.seam) <= cut && model.can_convert(owner, it.expr),
+            let is_cut = move |it: &Handover| {
+                Some(it.seam) <= cut && inferred.types.model.can_convert(owner, it.expr)
+                    || cut == Some(Seam::Exact) && takes_into(inferred, owner, it)
             };
             notes.handovers.iter().filter(move |it| !is_cut(it))
         });
@@ -227,7 +258,11 @@ impl<'a> Families<'a> {
                 None if item.function().is_some() => &signature.inputs,
                 None => &[],
             };
-            inputs.iter().chain([&signature.output]).for_each(|ty| self.fix(ty, reason, touch.span));
+            // Any implementor may be the receiver of a method that a trait provides.
+            let provider = item.parent.filter(|_| item.body().is_some());
+            let blocks = provider.into_iter().flat_map(|of| inferred.types.all_impls(of));
+            let receivers = blocks.map(|block| &inferred.types.signatures[block].output);
+            inputs.iter().chain([&signature.output]).chain(receivers).for_each(|ty| self.fix(ty, reason, touch.span));
         }
         for (_, sighting) in &sightings.0 {
             match sighting.sight {

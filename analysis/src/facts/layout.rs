@@ -69,7 +69,7 @@ impl Measure<'_> {
         };
         let model = self.facts.model;
         match ty.head {
-            _ if ty.is_holder() && (self.is_erased)(ty) => self.layout(ty.arg(0)),
+            _ if ty.is_container() && (self.is_erased)(ty) => self.layout(ty.arg(0)),
             Head::Fn => Some(Layout::scalar(WORD)),
             Head::Prim(prim) => prim.describe().1.map(Layout::scalar),
             Head::Never => Some(Layout::scalar(0)),

@@ -42,6 +42,7 @@ use self::instances::Instances;
 pub(crate) use self::layout::WORD;
 pub(crate) use self::loans::Extent;
 pub(crate) use self::panics::Risk;
+pub(crate) use self::room::Interest;
 use self::sightings::Sightings;
 pub(crate) use self::values::Stable;
 pub(crate) use self::wholes::COPED_WITH_BY_WHOLES;

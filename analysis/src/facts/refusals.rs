@@ -10,7 +10,8 @@ impl<'a> Facts<'a> {
     pub(super) fn refused_types(&self) -> Vec<(&Ty, Span)> {
         let mut types = Vec::new();
         for &place in &self.workspace.refused {
-            let items = self.model.units_in(place.file).iter().flat_map(|&unit| self.model.items_of(unit));
+            let units = self.model.unit_ids().filter(|&unit| self.model[unit].file == place.file);
+            let items = units.flat_map(|unit| self.model.items_of(unit));
             for item in items.filter(|&item| self.model[item].span.contains(place)) {
                 let mentions = [&self.inferred.declared[item], &self.inferred.done[item]].map(|notes| &notes.mentions);
                 let named = mentions.into_iter().flatten().filter(|it| place.contains(it.name.span));

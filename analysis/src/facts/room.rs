@@ -9,8 +9,23 @@ use crate::types::{Head, Prim, Role, Ty, UseKind};
 const ROOM_OBSERVERS: &[&str] =
     &["capacity", "spare_capacity_mut", "set_len", "as_slices", "as_mut_slices", "as_mut_ptr", "as_ptr", "as_mut_vec"];
 
+/// What a program wants with a buffer's room.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Interest {
+    /// It writes to room that it has reserved.
+    Relying,
+    /// It can tell how much there is.
+    Reading,
+}
+
+impl Interest {
+    fn of_caller(function: &str) -> Interest {
+        if function == "set_len" || function.ends_with("ptr") { Interest::Relying } else { Interest::Reading }
+    }
+}
+
 /// Each call of one of those: the crate that makes it, and the buffer's type.
-pub(super) struct RoomObservers(Vec<(CrateId, Ty, Span)>);
+pub(super) struct RoomObservers(Vec<(CrateId, Ty, Interest, Span)>);
 
 impl Facts<'_> {
     fn find_room_observers(&self) -> RoomObservers {
@@ -37,23 +52,27 @@ impl Facts<'_> {
                     }
                     _ => continue,
                 };
-                found.push((code.krate(), ty.cloned().unwrap_or_default(), code.span(expr)));
+                let interest = code.body.method(expr).map_or(Interest::Reading, |call| Interest::of_caller(&call.name));
+                found.push((code.krate(), ty.cloned().unwrap_or_default(), interest, code.span(expr)));
             }
             let words = self.inferred.done[code.owner].unresolved.iter().filter(|it| it.role == Role::Word);
             let hidden = words.filter(|it| ROOM_OBSERVERS[..3].contains(&&*it.name));
-            found.extend(hidden.map(|it| (code.krate(), Ty::UNKNOWN, it.span)));
+            found.extend(hidden.map(|it| (code.krate(), Ty::UNKNOWN, Interest::of_caller(&it.name), it.span)));
         }
         RoomObservers(found)
     }
 
-    /// Where code that is linked with `krate` may look at the capacity of this buffer, or rely on it.
-    pub fn room_observer(&self, buffer: &Ty, krate: CrateId) -> Option<Span> {
+    /// Where code that is linked with `krate` may take at `least` this interest in the buffer's room.
+    pub fn room_observer(&self, buffer: &Ty, krate: CrateId, least: Interest) -> Option<Span> {
         let observers = &self.room_observers.get_or_init(|| self.find_room_observers()).0;
-        let mut linked = observers.iter().filter(|(owner, ..)| self.model.are_linked(*owner, krate)).peekable();
+        let mut linked = observers
+            .iter()
+            .filter(|&&(owner, _, interest, _)| interest >= least && self.model.are_linked(owner, krate))
+            .peekable();
         linked.peek()?;
         // An alias from another crate, such as `FxHashMap`, parts a map's family at each call.
         let Some(family) = self.families.of(buffer).filter(|family| matches!(family.name, "Vec" | "String")) else {
-            return linked.find(|(_, seen, _)| seen.could_be(buffer)).map(|&(.., span)| span);
+            return linked.find(|(_, seen, ..)| seen.could_be(buffer)).map(|&(.., span)| span);
         };
         let is_used_by = |names: &[&str]| {
             family.uses.iter().any(|(_, used)| matches!(used.kind, UseKind::Call(it) | UseKind::Trait(it) if names.contains(&&*self.model[it].name)))
@@ -68,6 +87,6 @@ impl Facts<'_> {
                 || self.families.is_member(seen, family.id)
                 || ((is_converted || family.is_fixed()) && element(seen).could_be(&element(buffer)))
         };
-        linked.find(|(_, seen, _)| may_see(seen)).map(|&(.., span)| span)
+        linked.find(|(_, seen, ..)| may_see(seen)).map(|&(.., span)| span)
     }
 }

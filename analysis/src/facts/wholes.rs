@@ -19,6 +19,7 @@ pub(crate) const COPED_WITH_BY_WHOLES: &[Fixity] = &[
     Fixity::UnknownSource,
     Fixity::Implemented,
     Fixity::Converted,
+    Fixity::Extended,
     Fixity::Conditional,
 ];
 
@@ -73,7 +74,8 @@ impl Facts<'_> {
     }
 
     fn may_be_identified(&self, node: ItemId) -> bool {
-        let points_to_it = |ty: &Ty| ty.any(&|part| part.is_holder() && part.arg(0).could_be(&Head::Adt(node).into()));
+        let points_to_it =
+            |ty: &Ty| ty.any(&|part| part.is_container() && part.arg(0).could_be(&Head::Adt(node).into()));
         self.sighting(Sight::Identity, self.model[node.unit].krate, points_to_it).is_some()
     }
 

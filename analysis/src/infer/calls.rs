@@ -190,6 +190,7 @@ impl Inference<'_> {
         {
             return self.arguments(&[], &output, &call.args, hint);
         }
+        let receiver = self.part_from_unknown_method(call, receiver);
         let (inputs, output) = self.use_method(expr, &receiver, &call.name, &call.types, call.args.len(), call.scope);
         self.arguments(&inputs, &output, &call.args, hint)
     }
@@ -256,7 +257,9 @@ impl Inference<'_> {
         for (own, wanted) in result.args().iter().zip(hint.args()) {
             let wanted = self.resolved(wanted);
             let may_unsize = wanted.is_unsized()
-                || (result.is_holder() && wanted.args().last().is_some_and(Ty::is_unsized) && !wanted.slot.is_some());
+                || (result.is_container()
+                    && wanted.args().last().is_some_and(Ty::is_unsized)
+                    && !wanted.slot.is_some());
             match self.shallow(own).head {
                 Head::Var(var) if may_unsize => self.unsized_hints.push((var, wanted)),
                 Head::Var(_) if !wanted.any(&|part| part.head == Head::Unknown) => self.unify(own, &wanted),

@@ -4,11 +4,8 @@ use std::mem;
 
 use super::{Breakable, Inference, Link, Site};
 use crate::model::Namespace;
-use crate::tree::{Block, Declaration, Expr, ExprId, Format, Literal, LocalId, LoopHead, Name, PatKind, Record};
+use crate::tree::{Block, Declaration, Expr, ExprId, Format, Literal, LoopHead, Name, Record};
 use crate::types::{Fixity, Head, Prim, Role, Sight, Ty, UseKind, constant};
-
-/// How many variables may lie between two of one name, of which a `cfg` picks one although both are used.
-const TWIN_DISTANCE: usize = 256;
 
 fn literal_type(literal: Literal) -> Ty {
     match literal {
@@ -60,8 +57,16 @@ impl Inference<'_> {
         if self.shallow(&ty).head == Head::Never {
             return;
         }
-        if let Some(wanted) = &wanted {
-            self.hand_over(expr, &ty, wanted);
+        match &wanted {
+            // The earlier branches lend a buffer, and rustc coerces them to the contents that this one lends.
+            Some(earlier)
+                if shared.is_some() && self.settled(hint).is_none() && self.lends_contents_of(&ty, earlier) =>
+            {
+                self.coerce(earlier, &ty);
+                return *shared = Some(ty);
+            }
+            Some(wanted) => self.hand_over(expr, &ty, wanted),
+            None => {}
         }
         *shared = wanted.or(Some(ty));
     }
@@ -219,48 +224,24 @@ impl Inference<'_> {
         if block.label.is_some() {
             self.breakables.push(Breakable { label: block.label.clone(), is_loop: false, result: self.settled(hint) });
         }
-        let mut diverges = false;
-        for &statement in &block.statements {
+        let (mut diverges, (statements, other_tails)) = (false, self.split_off_other_tails(block));
+        for &statement in statements {
             diverges |= self.plain(statement).head == Head::Never;
             self.release_hidden_twin(statement);
             self.solve(false);
         }
-        let mut ty =
-            block.tail.map_or(if diverges { Head::Never.into() } else { Ty::UNIT }, |tail| self.expr(tail, hint));
+        let mut ty = match block.tail {
+            Some(tail) if other_tails.is_empty() => self.expr(tail, hint),
+            Some(tail) => self.branches(other_tails.into_iter().chain([tail]), hint).unwrap_or(Head::Never.into()),
+            None if diverges => Head::Never.into(),
+            None => Ty::UNIT,
+        };
         if let Some(Breakable { result: Some(result), .. }) = block.label.as_ref().and_then(|_| self.breakables.pop()) {
             self.coerce(&ty, &result);
             ty = result;
         }
         self.in_unsafe = outer;
         ty
-    }
-
-    /// The branches of a `cfg` stand one after another, so the next hides this one's variable, or takes its place as
-    /// the block's value. What would have become of them is not known.
-    fn release_hidden_twin(&mut self, statement: ExprId) {
-        let body = self.body;
-        let is_declared_again = |local: LocalId| {
-            body.locals[local.0 as usize + 1..].iter().take(TWIN_DISTANCE).any(|it| it.name == body[local].name)
-        };
-        let mut hidden: Vec<Ty> = Vec::new();
-        match &body[statement] {
-            Expr::Declare(declaration) => body.walk_pat(declaration.pat, &mut |pat| {
-                if let PatKind::Bind { local, .. } = body[pat].kind
-                    && (body[local].uses.is_empty() || is_declared_again(local))
-                {
-                    hidden.push(self.typed[local].clone());
-                }
-            }),
-            Expr::Statement(inner) if body.block(*inner).is_some() && self.typed[*inner] != Ty::UNIT => {
-                hidden.push(self.typed[*inner].clone())
-            }
-            _ => {}
-        }
-        let conditions = |expr: ExprId| self.model.conditions(self.owner.unit, body.span(expr)).count();
-        if !hidden.is_empty() && body.parent(statement).is_some_and(|block| conditions(block) != conditions(statement))
-        {
-            self.at(statement, |this| hidden.iter().for_each(|ty| this.escape(ty)));
-        }
     }
 
     fn declare(&mut self, declaration: &Declaration) -> Ty {

@@ -1,8 +1,8 @@
 //! Notes the places where a `Vec` or a `String` could be converted on its way.
 
 use super::{Inference, Pass};
-use crate::tree::{Expr, ExprId};
-use crate::types::{Handover, Head, Passing, Seam, Ty};
+use crate::tree::{Expr, ExprId, MethodCall, Name};
+use crate::types::{Handover, Head, Passing, Prim, Seam, Ty};
 
 impl Inference<'_> {
     /// Coerces the value of an expression.
@@ -15,8 +15,16 @@ impl Inference<'_> {
         self.at(expr, |this| this.coerce(&from, &to));
     }
 
-    fn is_buffer(&self, ty: &Ty) -> bool {
+    pub(super) fn is_buffer(&self, ty: &Ty) -> bool {
         ty.slot.is_some() && matches!(self.types.std_name(ty), Some("Vec" | "String"))
+    }
+
+    /// Whether one type refers to a `str` or a slice, and the other to a buffer.
+    pub(super) fn lends_contents_of(&self, view: &Ty, buffer: &Ty) -> bool {
+        let referent =
+            |ty: &Ty| Some(self.shallow(ty)).filter(|it| it.is_ref()).map(|it| self.shallow(it.arg(0)).clone());
+        referent(view).is_some_and(|it| it.is_buffer_contents())
+            && referent(buffer).is_some_and(|it| self.is_buffer(&it))
     }
 
     /// Notes a handover, and returns the two types with one slot, so that coercing them joins only their elements.
@@ -65,6 +73,31 @@ impl Inference<'_> {
         };
         self.note_handover(expr, [&taken, &passed], passing, Seam::Exact);
         if receiver.is_ref() { Ty::new(receiver.head, [passed]) } else { passed }
+    }
+
+    /// The same for a method that is not modelled, where a conversion leaves it with just the receiver that it has now,
+    /// or fails to compile.
+    pub(super) fn part_from_unknown_method(&mut self, call: &MethodCall, receiver: Ty) -> Ty {
+        let written = self.shallow(&receiver).clone();
+        let buffer = self.shallow(if written.is_ref() { written.arg(0) } else { &written }).clone();
+        if !self.is_buffer(&buffer) || self.is_modelled_method(&buffer, &call.name) {
+            return receiver;
+        }
+        let pass = match (written.head, &self.body[call.receiver]) {
+            (Head::Ref, _) => Pass::Shared,
+            (Head::RefMut, _) => Pass::Unique,
+            (_, Expr::Call { .. } | Expr::Method(_) | Expr::Format(_) | Expr::Vec(_)) => Pass::Value,
+            // If it only borrows after all, the text is dropped sooner, which nothing can tell.
+            _ if call.name.starts_with("into_") && buffer.args().is_empty() => Pass::Value,
+            _ => return receiver,
+        };
+        self.part_receiver(call.receiver, &written, pass)
+    }
+
+    fn is_modelled_method(&self, buffer: &Ty, name: &Name) -> bool {
+        let contents = if buffer.args().is_empty() { Head::Prim(Prim::Str) } else { Head::Slice };
+        [buffer.head, contents].into_iter().any(|head| !self.types.inherent_members(head, name).is_empty())
+            || !self.types.trait_members(name).is_empty()
     }
 
     /// The parameters of a function that is itself an argument. A sole buffer among them gets a slot of its own.

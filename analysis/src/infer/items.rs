@@ -34,7 +34,11 @@ impl Inference<'_> {
             ItemKind::Impl { .. } => {
                 let header = signature.implements.iter().flat_map(|bound| &bound.args);
                 let of = signature.implements.as_ref().and_then(|bound| bound.of);
-                let reason = if self.is_conversion(of) { Fixity::Converted } else { Fixity::Implemented };
+                let reason = match of {
+                    _ if self.is_conversion(of) => Fixity::Converted,
+                    Some(of) if !of.is_std() && !self.catches_contents(of) => Fixity::Extended,
+                    _ => Fixity::Implemented,
+                };
                 self.fix_declared(&header.collect::<Vec<&Ty>>(), reason);
             }
             ItemKind::Fn(function) => {
@@ -63,6 +67,12 @@ impl Inference<'_> {
 
     pub(super) fn is_conversion(&self, of: Option<ItemId>) -> bool {
         matches!(of.and_then(|of| self.model.std_name(of)), Some("From" | "TryFrom"))
+    }
+
+    /// Whether a trait is implemented for `str`, for a slice, for any type, or for one that is not known.
+    fn catches_contents(&self, of: ItemId) -> bool {
+        let mut subjects = self.types.all_impls(of).map(|block| self.types.signatures[block].output.peeled());
+        subjects.any(|it| it.is_buffer_contents() || matches!(it.head, Head::Param(_) | Head::Unknown))
     }
 
     fn derives(&mut self) {

@@ -3,6 +3,7 @@
 //! It need not be complete, only honest: whatever meets an unknown type is noted as having escaped, and a name that
 //! cannot be resolved is noted as touching everything of that name.
 
+mod alternatives;
 mod autoderef;
 mod calls;
 mod exprs;

@@ -110,7 +110,7 @@ impl Inference<'_> {
     }
 
     fn give_up(&mut self, obligation: &Obligation) {
-        let (inputs, outputs) = obligation.bound.args.split_at(self.input_count(&obligation.bound));
+        let (inputs, outputs) = self.inputs_and_outputs(&obligation.bound);
         let conversion = match (obligation.bound.of.and_then(|of| self.model.std_name(of)), inputs) {
             (Some("From"), [target, source]) | (Some("Into"), [source, target]) => Some((source, target)),
             _ => None,
@@ -146,10 +146,14 @@ impl Inference<'_> {
         self.types.std_name(ty) == Some("Box") && self.shallow(ty.arg(0)).is_buffer_contents()
     }
 
-    /// How many of a bound's arguments pick the `impl`. The rest are associated types.
-    fn input_count(&self, bound: &Bound) -> usize {
-        let params = bound.of.iter().flat_map(|&of| &self.model[of].generics.params);
-        params.take_while(|param| !param.name.starts_with("Self::")).count().clamp(1, bound.args.len())
+    /// How many of a trait's parameters pick the `impl`. The rest are associated types.
+    pub(super) fn input_count(&self, of: ItemId) -> usize {
+        self.model[of].generics.params.iter().take_while(|param| !param.name.starts_with("Self::")).count()
+    }
+
+    /// A bound's arguments for those, and for the rest.
+    fn inputs_and_outputs<'b>(&self, bound: &'b Bound) -> (&'b [Ty], &'b [Ty]) {
+        bound.args.split_at(bound.of.map_or(0, |of| self.input_count(of)).clamp(1, bound.args.len()))
     }
 
     /// Notes that any implementation of the trait may run.
@@ -180,7 +184,7 @@ impl Inference<'_> {
         let (of, args) = (obligation.bound.of?, &obligation.bound.args);
         let name = self.model.std_name(of).unwrap_or_default();
         let subject = self.shallow(&args[0]).clone();
-        let inputs = &args[..self.input_count(&obligation.bound)];
+        let (inputs, _) = self.inputs_and_outputs(&obligation.bound);
         let nested =
             |this: &mut Self, args: Vec<Ty>| this.require_for(Bound { of: Some(of), args }, None, obligation.depth + 1);
         match subject.head {
@@ -192,7 +196,7 @@ impl Inference<'_> {
             Head::Unknown => self.give_up(obligation),
             _ if CALLABLE.contains(&name) => match self.call_signature(&subject) {
                 Some(signature) => self.unify_args(&args[1..], &signature),
-                None if subject.is_ref() || subject.is_holder() => {
+                None if subject.is_ref() || subject.is_container() => {
                     self.note_use(&subject, UseKind::Trait(of));
                     nested(self, vec![subject.arg(0).clone(), args[1].clone(), args[2].clone()]);
                 }

@@ -138,10 +138,19 @@ impl Inference<'_> {
         answers.try_fold(Answer::Yes, |least, next| next.is_possible().then(|| least.min(next))).unwrap_or(Answer::No)
     }
 
+    /// Whether the orphan rule keeps the workspace from implementing a trait for these types. An `impl` for a type
+    /// that is not known would seem to fit them.
+    fn is_stds_alone(&self, of: ItemId, args: &[Ty]) -> bool {
+        let is_buffer = |ty: &Ty| self.is_buffer(self.shallow(ty));
+        of.is_std() && args.iter().all(is_buffer) && args.len() >= self.input_count(of)
+    }
+
     /// The `impl`s of a trait that may fit, those for a particular type first.
     pub(super) fn candidates(&self, of: ItemId, args: &[Ty], depth: usize) -> impl Iterator<Item = (ItemId, Answer)> {
         let heads = [self.shallow(&args[0]).head, Head::Unknown];
+        let is_stds_alone = self.is_stds_alone(of, args);
         (heads.into_iter().flat_map(move |head| self.types.impls(of, head)))
+            .filter(move |block| block.is_std() || !is_stds_alone)
             .map(move |&block| (block, self.applies(block, args, depth)))
             .filter(|(_, answer)| answer.is_possible())
     }
@@ -168,7 +177,7 @@ impl Inference<'_> {
             return Answer::Maybe;
         }
         if CALLABLE.contains(&name) {
-            let inner = if ty.is_ref() || ty.is_holder() { self.shallow(ty.arg(0)) } else { ty };
+            let inner = if ty.is_ref() || ty.is_container() { self.shallow(ty.arg(0)) } else { ty };
             return if self.call_signature(inner).is_some() { Answer::Yes } else { Answer::No };
         }
         let mut by_impl = None;

@@ -155,7 +155,7 @@ impl Inference<'_> {
             }
             (Head::Unknown, Head::Ptr) => self.note_sight(Sight::Address, to.arg(0)),
             (Head::Ref | Head::RefMut, Head::Ref | Head::RefMut) => self.coerce_referent(from.arg(0), to.arg(0)),
-            (Head::Adt(_), Head::Adt(_)) if from.head == to.head && from.is_holder() => {
+            (Head::Adt(_), Head::Adt(_)) if from.head == to.head && from.is_container() => {
                 self.notes.same.push((from.slot, to.slot));
                 if self.coerce_pointee(from.arg(0), to.arg(0)) {
                     self.note_use(&from, UseKind::Unsize);

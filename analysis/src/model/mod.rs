@@ -206,10 +206,12 @@ impl Model {
             .is_some_and(|(body, it)| body.is_editable(it) && self.can_edit(body.span(it)))
     }
 
-    /// Whether that value is written in a macro's definition, where `into()` can follow it in every expansion.
-    pub fn can_convert_in_macro(&self, owner: ItemId, expr: ExprId) -> bool {
-        let at = self.value_at_run_time(owner, expr).map(|(body, value)| body.node(value).at);
-        at.is_some_and(|at| at.origin == Origin::Definition && !self.is_frozen(at.span))
+    /// Where that value, or its end, is written in a macro's definition, if `into()` can follow it in every expansion.
+    pub fn place_in_macro(&self, owner: ItemId, expr: ExprId) -> Option<Span> {
+        let (body, value) = self.value_at_run_time(owner, expr)?;
+        let at = body.node(value).at;
+        let span = if at.origin == Origin::Definition { Some(at.span) } else { body.closing_bracket(value) };
+        span.filter(|&span| !self.is_frozen(span))
     }
 
     fn value_at_run_time(&self, owner: ItemId, expr: ExprId) -> Option<(&Body, ExprId)> {

@@ -70,6 +70,10 @@ impl Model {
                 {
                     smallvec![Res::Foreign]
                 }
+                // Rustdoc declares the documented crate at the root of each example.
+                None if namespace == Namespace::Type && self.crate_of(module.unit).documents.is_some() => {
+                    self.extern_crate(module, name).into_iter().collect()
+                }
                 None => Meanings::new(),
             },
             Res::Item(adt) if matches!(self[adt].kind, ItemKind::Enum(_)) => self
@@ -135,7 +139,18 @@ impl Model {
     /// Follows a path through modules and to enum variants. Returns what it reached and how many segments that took,
     /// unless the path names nothing, or different things under different `cfg`s.
     pub fn resolve(&self, path: &Path, namespace: Namespace) -> Option<(Res, usize)> {
-        self.resolve_by(path, namespace, |meanings| only(meanings).or_else(|| self.atomic_twin(meanings)))
+        self.resolve_by(path, namespace, |meanings| {
+            only(meanings).or_else(|| self.atomic_twin(meanings)).or_else(|| self.foreign_table(meanings))
+        })
+    }
+
+    /// Of a table of std's and one from another crate, the latter, which no fix changes.
+    fn foreign_table(&self, meanings: &[Res]) -> Option<Res> {
+        let name = |meaning: &Res| if let Res::Item(item) = *meaning { self.std_name(item) } else { None };
+        let kind =
+            |meaning: &Res| ["Map", "Set"].into_iter().find(|it| name(meaning).is_some_and(|name| name.ends_with(it)));
+        let foreign = meanings.iter().find(|it| matches!(name(it), Some("ForeignMap" | "ForeignSet")))?;
+        meanings.iter().all(|it| kind(it) == kind(foreign)).then_some(*foreign)
     }
 
     /// Of two aliases that differ only in that one is an `Rc` and the other an `Arc`, the latter, which allows more.

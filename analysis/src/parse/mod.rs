@@ -133,7 +133,7 @@ impl Loader<'_> {
             let files = self.entries.iter().filter(|entry| Some(entry.krate) == krate.documents);
             let paths: Vec<PathBuf> = files
                 .map(|entry| &self.sources[entry.file])
-                .filter(|it| it.text.contains("```"))
+                .filter(|it| it.text.contains("```") || it.text.contains("~~~"))
                 .map(|it| it.path.clone())
                 .collect();
             paths.iter().for_each(|path| drop(self.enter(CrateId(index as u32), path, true)));
@@ -207,13 +207,17 @@ impl Loader<'_> {
         let invalid = |offset: usize, message: String| Error::invalid(path, text, offset, message);
         let owner = &self.crates[krate.0 as usize];
         let (edition, is_doc) = (owner.edition, owner.documents.is_some());
-        let code: Cow<str> = if is_doc { doc_tests::examples(text).into() } else { text.into() };
+        let (code, examples) = if is_doc { doc_tests::examples(text) } else { Default::default() };
+        let code: &str = if is_doc { &code } else { text };
         // The parser rejects a carriage return in a literal. This spelling keeps every offset.
-        let code = if code.contains('\r') { code.replace("\r\n", "\n ").into() } else { code };
-        // Examples that do not parse are only run, not edited. A module that rustc may never read counts as unknown code.
+        let code: Cow<str> = if code.contains('\r') { code.replace("\r\n", "\n ").into() } else { code.into() };
         let tree = parse(&code, edition);
+        // A module that rustc may never read counts as unknown code.
         let is_unread = tree.is_err() && self.entries[at].is_optional;
-        let tree = tree.or_else(|refusal| if is_doc || is_unread { parse("", edition) } else { Err(refusal) });
+        let parses = |example: &str| parse(example, edition).is_ok();
+        let rest =
+            if is_doc && tree.is_err() { doc_tests::keep_parsing(&code, &examples, parses) } else { String::new() };
+        let tree = tree.or_else(|refusal| if is_doc || is_unread { parse(&rest, edition) } else { Err(refusal) });
         let tree = tree.map_err(|(offset, message)| invalid(offset, message))?;
         let setting = Setting {
             id: UnitId(at as u32),

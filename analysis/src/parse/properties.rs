@@ -202,7 +202,7 @@ fn the_code_of_doc_tests_stays_at_its_offsets() {
     for seed in 0..ROUNDS * 4 {
         let rng = &mut Rng::with_seed(seed);
         let text: String = (0..rng.usize(..24)).map(|_| pick(rng, PIECES)).collect();
-        let code = doc_tests::examples(&text);
+        let (code, _) = doc_tests::examples(&text);
         assert_eq!(code.len(), text.len(), "{text:?}");
         let without_fences = code.replace("fn f(){", "       ").replace('}', " ");
         let is_kept = |(code, text): (u8, u8)| code == text || code == b' ' || code == b'\n';

@@ -1,7 +1,7 @@
 //! Repairs borrows of two fields at once, which the compiler tells apart only through std's own `Box`.
 
 use super::moves::Rebound;
-use super::{Pointers, What};
+use super::{Kin, Pointers, What};
 use crate::edit::{Draft, Names, Step, Stretch};
 use crate::facts::{Code, Demand, Place};
 use crate::infer::Link;

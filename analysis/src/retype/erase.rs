@@ -1,6 +1,6 @@
 //! Replaces a family's pointer by the value that it points to.
 
-use super::{Pointers, Usage, What};
+use super::{Kin, Pointers, Usage, What};
 use crate::edit::{Draft, Step};
 use crate::facts::{Code, Demand};
 use crate::infer::{Link, Pass};

@@ -1,6 +1,6 @@
 //! Limits on how much a value may grow when what it pointed to moves inside it.
 
-use super::{Pointers, Usage, What};
+use super::{Kin, Pointers, Usage, What};
 use crate::Blocker;
 use crate::edit::Step;
 use crate::facts::{Code, WORD};

@@ -1,10 +1,11 @@
 //! Families that change together: their uses, and the field or variable that stands for them in a report.
 
 use super::Usage;
-use crate::Span;
+use crate::edit::Step;
 use crate::facts::{Code, Facts, Family};
-use crate::tree::{Expr, ItemId, LocalId};
-use crate::types::Ty;
+use crate::tree::{Expr, ItemId, LocalId, Origin};
+use crate::types::{Mention, Ty};
+use crate::{Blocker, Span};
 
 /// Families whose type changes together.
 pub(crate) trait Kin<'a> {
@@ -12,7 +13,20 @@ pub(crate) trait Kin<'a> {
 
     fn families(&self) -> &[&'a Family<'a>];
 
-    fn is_member(&self, ty: &Ty) -> bool;
+    fn is_member(&self, ty: &Ty) -> bool {
+        self.families().iter().any(|family| self.facts().families.is_member(ty, family.id))
+    }
+
+    /// Each place that names the type, or why it cannot be edited.
+    fn mentions<'s>(&'s self) -> impl Iterator<Item = Step<&'a Mention>>
+    where
+        'a: 's,
+    {
+        self.families().iter().flat_map(|family| &family.mentions).map(|&(_, mention)| match mention.name.origin {
+            Origin::Assembled => Err(Blocker::new("a macro puts its name together", mention.name.span)),
+            _ => Ok(mention),
+        })
+    }
 
     fn usages<'s>(&'s self) -> impl Iterator<Item = Usage<'a>>
     where

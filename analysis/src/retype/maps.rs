@@ -3,9 +3,9 @@
 use super::{Kin, Usage, What};
 use crate::edit::{Draft, Step};
 use crate::facts::{Code, Facts, Family};
-use crate::tree::{ExprId, Origin};
+use crate::tree::ExprId;
 use crate::types::{Fixity, Ty};
-use crate::{Blocker, Candidate, Library, RustVersion, Span};
+use crate::{Blocker, Candidate, Library, RustVersion};
 
 const LOOKUPS: &[&str] =
     &["get", "get_mut", "get_key_value", "contains_key", "contains", "remove", "take", "insert", "entry"];
@@ -44,15 +44,12 @@ impl<'a> Kin<'a> for Maps<'a> {
     fn families(&self) -> &[&'a Family<'a>] {
         std::slice::from_ref(&self.family)
     }
-
-    fn is_member(&self, ty: &Ty) -> bool {
-        self.facts.families.is_member(ty, self.family.id)
-    }
 }
 
 impl<'a> Maps<'a> {
     pub fn new(facts: &'a Facts<'a>, family: &'a Family<'a>) -> Option<Maps<'a>> {
-        if !matches!(family.name, "HashMap" | "HashSet") || family.is_exported || family.may_be_needed() {
+        let is_table = matches!(family.name, "HashMap" | "HashSet");
+        if !is_table || family.is_exported || family.may_be_needed_beyond(family.following_impls()) {
             return None;
         }
         let has_stds_hasher = |ty: &Ty| ty.args().last().and_then(|it| facts.types.std_name(it)) == Some("RandomState");
@@ -70,26 +67,18 @@ impl<'a> Maps<'a> {
 
     pub fn rehash(&self, name: &str) -> Step<Candidate> {
         let (model, own) = (self.facts.model, self.family.name);
-        self.family.blocker(&[Fixity::Serde])?;
+        self.family.blocker(&[&[Fixity::Serde], self.family.following_impls()].concat())?;
         self.usages().try_for_each(|usage| self.allow(usage))?;
         let mut draft = Draft::new(self.facts, format!("hash the keys of `{name}` cheaply while they are few"));
         draft.need_since(Library::Runtime, RustVersion::OF_COLLECTIONS);
         self.family.peers().for_each(|peer| draft.need_peer(peer));
-        let names: Vec<Span> = self.family.mentions.iter().map(|(_, mention)| mention.name.span).collect();
-        for (_, mention) in &self.family.mentions {
-            let (span, written) = (mention.name.span, model.sources.text(mention.name.span));
-            if mention.name.origin == Origin::Assembled {
-                return Err(Blocker::new("a macro puts its name together", span));
-            }
+        let names = self.family.names();
+        for mention in self.mentions() {
+            let (mention, span) = mention.map(|it| (it, it.name.span))?;
             if mention.written.is_some_and(|(whole, _)| model.sources.text(whole.span).contains("RandomState")) {
                 return Err(Blocker::new("its hasher is named", span));
             }
-            if written == own
-                && mention.name.origin == Origin::Source
-                && draft.reimport("alloctune", mention.scope, span, &names)
-            {
-                draft.replace(span, written);
-            } else {
+            if !draft.reimport("alloctune", mention, &names) {
                 draft.replace(span, format!("alloctune::{own}"));
                 draft.release(mention.scope, span);
             }

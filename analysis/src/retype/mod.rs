@@ -23,7 +23,7 @@ pub(crate) use self::rename::Replacement;
 use crate::edit::{Draft, Step};
 use crate::facts::{Code, Facts, Family, Frequency};
 use crate::tree::{CrateId, Expr, ExprId, ItemId, Origin};
-use crate::types::{Head, Mention, SlotUse, Ty, UseKind};
+use crate::types::{Head, SlotUse, Ty, UseKind};
 use crate::{Blocker, Edit, Span};
 
 /// A family of `Box`, `Rc` or `Arc` that the workspace itself allocates.
@@ -101,6 +101,16 @@ impl<'a> Usage<'a> {
     }
 }
 
+impl<'a> Kin<'a> for Pointers<'a> {
+    fn facts(&self) -> &'a Facts<'a> {
+        self.facts
+    }
+
+    fn families(&self) -> &[&'a Family<'a>] {
+        std::slice::from_ref(&self.family)
+    }
+}
+
 impl<'a> Pointers<'a> {
     /// The pointers of a family that no other code needs as they are.
     pub fn new(facts: &'a Facts<'a>, family: &'a Family<'a>) -> Option<Pointers<'a>> {
@@ -165,21 +175,12 @@ impl<'a> Pointers<'a> {
             .collect()
     }
 
-    pub fn usages(&self) -> impl Iterator<Item = Usage<'a>> + use<'a> {
-        let facts = self.facts;
-        self.family.uses.iter().map(move |&(owner, used)| Usage::new(facts, owner, used))
-    }
-
     pub fn has_use(&self, test: impl Fn(What) -> bool) -> bool {
         self.usages().any(|usage| test(usage.what))
     }
 
     pub fn krate(&self) -> CrateId {
         self.facts.model[self.home.0.unit].krate
-    }
-
-    pub fn is_member(&self, ty: &Ty) -> bool {
-        self.facts.families.is_member(ty, self.family.id)
     }
 
     pub fn is_sized(&self) -> bool {
@@ -225,13 +226,6 @@ impl<'a> Pointers<'a> {
             _ => return None,
         };
         self.is_member(code.typed[operand].peeled()).then_some(operand)
-    }
-
-    fn mentions(&self) -> impl Iterator<Item = Step<&'a Mention>> + use<'a> {
-        self.family.mentions.iter().map(|&(_, mention)| match mention.name.origin {
-            Origin::Assembled => Err(Blocker::new("a macro puts its name together", mention.name.span)),
-            _ => Ok(mention),
-        })
     }
 
     /// Has the compiler confirm that each constructor is std's, by passing its result through `function`.

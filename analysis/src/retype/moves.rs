@@ -1,7 +1,7 @@
 //! Repairs moves out of a box, which only std's own `Box` allows.
 
 use super::refills::Refills;
-use super::{Pointers, What};
+use super::{Kin, Pointers, What};
 use crate::Blocker;
 use crate::edit::{Draft, Names, Step, Stretch};
 use crate::facts::{Code, Demand, Place};

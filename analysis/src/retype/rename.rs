@@ -1,12 +1,12 @@
 //! Swaps a family's pointer for another that keeps its value at one address.
 
-use super::{Pointers, Usage, What};
+use super::{Kin, Pointers, Usage, What};
 use crate::edit::{Draft, Step};
 use crate::facts::{COPED_WITH_BY_WHOLES, Family};
 use crate::model::{Namespace, Res};
-use crate::tree::{Item, Origin};
+use crate::tree::Item;
 use crate::types::{Fixity, Head, Sight, Ty};
-use crate::{Blocker, Candidate, Library, Peer, Span};
+use crate::{Blocker, Candidate, Library, Peer};
 
 /// The largest value that the runtime pools.
 const MAX_POOLED_BYTES: u64 = 512;
@@ -141,19 +141,10 @@ impl Pointers<'_> {
             self.repair_boxing(&mut draft)?;
         }
         let name = if module == LENIENT && name == "Sc" { "Rc" } else { name };
-        let names: Vec<Span> = self.family.mentions.iter().map(|(_, mention)| mention.name.span).collect();
+        let names = self.family.names();
         for mention in self.mentions() {
             let (mention, model) = (mention?, self.facts.model);
-            let (span, written) = (mention.name.span, model.sources.text(mention.name.span));
-            let keeps_name = name == "Rc" && !to.is_std() && Some(written) == self.facts.types.std_name(&mention.ty);
-            if keeps_name
-                && mention.name.origin != Origin::Definition
-                && draft.reimport(module, mention.scope, span, &names)
-            {
-                // No other fix of this round may rename it, and code that a macro quotes stays as it is.
-                if model.can_edit(span) {
-                    draft.replace(span, written);
-                }
+            if name == "Rc" && !to.is_std() && draft.reimport(module, mention, &names) {
                 continue;
             }
             let text = match (to, model.binding(mention.scope, "Box", Namespace::Type)) {

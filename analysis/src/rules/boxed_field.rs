@@ -29,7 +29,7 @@
 
 use super::{Finder, Report};
 use crate::facts::Frequency;
-use crate::retype::{Pointers, Replacement};
+use crate::retype::{Kin, Pointers, Replacement};
 use crate::tree::ItemKind;
 
 pub(super) const FINDERS: &[Finder] = &[Finder::Pointers(boxed_field)];

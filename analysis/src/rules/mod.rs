@@ -8,6 +8,7 @@ mod local_arc;
 mod loop_buffer;
 mod needless_clone;
 mod owned_key;
+mod plain_format;
 mod pooled_box;
 mod recycled_buffer;
 mod repeated_lookup;
@@ -122,10 +123,12 @@ struct Manners {
     activation: Activation,
     is_minor: bool,
     turn: Turn,
+    adds_up: bool,
     yields_to: &'static [Rule],
 }
 
-const USUAL: Manners = Manners { activation: Activation::Default, is_minor: false, turn: Turn::Early, yields_to: &[] };
+const USUAL: Manners =
+    Manners { activation: Activation::Default, is_minor: false, turn: Turn::Early, adds_up: false, yields_to: &[] };
 
 macro_rules! rules {
     ($($variant:ident $name:literal $file:literal $module:ident $remedy:ident $(, $column:ident: $value:expr)*;)*) => {
@@ -179,13 +182,16 @@ rules! {
         yields_to: &[Rule::OwnedKey, Rule::TempString];
     LoopBuffer "loop-buffer" "loop_buffer/mod.rs" loop_buffer Reuse, is_minor: true;
     Capacity "capacity" "capacity/mod.rs" capacity Reserve, is_minor: true;
+    PlainFormat "plain-format" "plain_format.rs" plain_format Reserve, activation: Activation::Speculative,
+        is_minor: true, adds_up: true, yields_to: &[Rule::TempString, Rule::OwnedKey, Rule::LoopBuffer];
     PooledBox "pooled-box" "pooled_box.rs" pooled_box Unbox;
     SharedClone "shared-clone" "shared_clone.rs" shared_clone Share, activation: Activation::Speculative;
     ShortVec "short-vec" "short_vec/mod.rs" short_vec Inline, activation: Activation::Speculative,
         turn: Turn::Spare;
     RecycledBuffer "recycled-buffer" "recycled_buffer.rs" recycled_buffer Reuse, activation: Activation::Speculative,
-        turn: Turn::Late;
-    SmallMap "small-map" "small_map.rs" small_map Rehash, activation: Activation::Speculative, turn: Turn::Late;
+        turn: Turn::Late, adds_up: true;
+    SmallMap "small-map" "small_map.rs" small_map Rehash, activation: Activation::Speculative, turn: Turn::Late,
+        adds_up: true;
     GlobalAllocator "global-allocator" "global_allocator.rs" global_allocator SwapAllocator,
         activation: Activation::OptIn;
 }
@@ -209,6 +215,11 @@ impl Rule {
     /// When `fix` tries its fixes.
     pub fn turn(self) -> Turn {
         self.manners().turn
+    }
+
+    /// Whether all of its fixes swap the same cost for a smaller one, so that they are measured together.
+    pub fn adds_up(self) -> bool {
+        self.manners().adds_up
     }
 
     /// The narrower rules, whose fix for an expression silences this one's report on it.

@@ -29,7 +29,7 @@
 
 use super::{Finder, Report};
 use crate::facts::Frequency;
-use crate::retype::{Pointers, Replacement, What};
+use crate::retype::{Kin, Pointers, Replacement, What};
 use crate::tree::ItemId;
 
 pub(super) const FINDERS: &[Finder] = &[Finder::Pointers(unique_rc)];

@@ -29,6 +29,8 @@ pub(crate) struct Body {
     pub parentheses: ThinVec<(ExprId, Span)>,
     /// The loops that have a label.
     pub labels: ThinVec<(ExprId, Name)>,
+    /// The calls that make a buffer from a macro's arguments, in order, each with its last token in the definition.
+    pub closing_brackets: ThinVec<(ExprId, Span)>,
     /// The macro arguments that it holds more than once, in order.
     repeated: ThinVec<ExprId>,
 }
@@ -329,6 +331,11 @@ impl Body {
     pub fn outer(&self, id: ExprId) -> Span {
         let found = self.parentheses.binary_search_by_key(&id, |&(inner, _)| inner);
         found.map_or(self.span(id), |at| self.parentheses[at].1)
+    }
+
+    pub fn closing_bracket(&self, call: ExprId) -> Option<Span> {
+        let found = self.closing_brackets.binary_search_by_key(&call, |&(id, _)| id);
+        found.ok().map(|at| self.closing_brackets[at].1)
     }
 
     pub fn label(&self, looping: ExprId) -> Option<Name> {

@@ -24,6 +24,8 @@ pub(crate) enum Fixity {
     Implemented,
     /// `From` or `TryFrom` is implemented with it. Unlike with other traits, a call that misses it cannot compile.
     Converted,
+    /// A trait of the workspace is implemented with it, and for nothing that a call which misses it could fall through to.
+    Extended,
     Conditional,
     Macro,
     Unresolved,
@@ -58,7 +60,7 @@ impl Fixity {
             Fixity::Serde => "serde writes or reads it",
             Fixity::Arbitrary => "a fuzzer makes it",
             Fixity::Bound => "a where clause names it",
-            Fixity::Implemented | Fixity::Converted => "a trait is implemented with it",
+            Fixity::Implemented | Fixity::Converted | Fixity::Extended => "a trait is implemented with it",
             Fixity::Conditional => "`cfg` picks its pointer",
             Fixity::Macro => "a macro that is not understood names it",
             Fixity::Unresolved => "code whose types are not known may use it",
@@ -83,6 +85,7 @@ impl Fixity {
                 | Receiver
                 | Implemented
                 | Converted
+                | Extended
                 | Bound
                 | Conditional
         )

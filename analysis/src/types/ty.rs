@@ -281,7 +281,7 @@ impl Ty {
     }
 
     /// Whether it is a slot that holds values of its one argument: a pointer or a `Vec`.
-    pub fn is_holder(&self) -> bool {
+    pub fn is_container(&self) -> bool {
         self.slot.is_some() && self.args().len() == 1
     }
 

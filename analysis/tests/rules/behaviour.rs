@@ -20,6 +20,7 @@ alloctune_witness.path = "witness"
 arbitrary = { version = "1.4", features = ["derive"] }
 arrayvec = "0.7"
 compact_str = "0.9"
+indexmap = "2"
 serde = { version = "1", features = ["derive"] }
 serde_json = "1"
 smallvec = "1"

@@ -97,9 +97,18 @@ impl Fixture {
                 .into_iter()
                 .chain(tests.map(|it| target(TargetKind::Test, it.clone())))
                 .collect(),
-            dependencies: ["foreign", "alloctune", "arbitrary", "arrayvec", "compact_str", "serde", "smallvec"]
-                .map(|name| alloctune_analysis::Dependency { crate_name: name.to_owned(), member: None })
-                .into(),
+            dependencies: [
+                "foreign",
+                "alloctune",
+                "arbitrary",
+                "arrayvec",
+                "compact_str",
+                "indexmap",
+                "serde",
+                "smallvec",
+            ]
+            .map(|name| alloctune_analysis::Dependency { crate_name: name.to_owned(), member: None })
+            .into(),
         };
         Workspace { packages: vec![package], ..Workspace::default() }
     }

@@ -61,6 +61,16 @@ impl String {
         }
     }
 
+    /// The parts one after another, as `parts.concat()` gives them.
+    #[inline]
+    #[must_use]
+    pub fn concat(parts: &[&str]) -> Self {
+        let length = parts.iter().fold(0, |sum: usize, part| sum.saturating_add(part.len()));
+        let mut text = String::with_capacity(length);
+        parts.iter().for_each(|part| text.push_str(part));
+        text
+    }
+
     /// # Safety
     /// The bytes are UTF-8 again when the borrow ends.
     #[inline(always)]

@@ -113,17 +113,16 @@ impl WorkloadJudge {
     }
 
     /// As many groups as there is time for: the hottest fixes alone, and the rest together. Those that must save time
-    /// go last and by dependency, so that none rides on the gain of others.
+    /// go last and by dependency, so that none rides on the gain of others. Those whose gains add up stay together.
     fn groups(&self, mut batch: Vec<Fix>) -> Vec<Vec<Fix>> {
-        let kind = |fix: &Fix| (fix.must_save_time(), fix.library(), fix.comes_late().then(|| fix.finding().rule));
+        let summand = |fix: &Fix| fix.adds_up().then(|| fix.finding().rule);
+        let kind = |fix: &Fix| (fix.must_save_time(), fix.library(), summand(fix));
         let kinds = batch.iter().map(kind).collect::<HashSet<_>>().len();
-        // The late fixes of one rule all swap the same cost for a smaller one, so their gains add up.
-        let singles =
-            if batch.iter().all(Fix::comes_late) { 0 } else { self.affordable_trials().saturating_sub(kinds) };
-        let mut rest = batch.split_off(singles.min(batch.len()));
-        rest.sort_by_key(kind);
-        let alone = batch.into_iter().map(|fix| vec![fix]);
-        alone.chain(rest.chunk_by(|a, b| kind(a) == kind(b)).map(<[Fix]>::to_vec)).collect()
+        let singles = self.affordable_trials().saturating_sub(kinds);
+        let alone: Vec<Vec<Fix>> =
+            batch.extract_if(.., |fix| summand(fix).is_none()).take(singles).map(|fix| vec![fix]).collect();
+        batch.sort_by_key(kind);
+        alone.into_iter().chain(batch.chunk_by(|a, b| kind(a) == kind(b)).map(<[Fix]>::to_vec)).collect()
     }
 }
 
@@ -176,7 +175,7 @@ impl Judge for WorkloadJudge {
             };
             let reason = |what| Reason::lasting(format!("{what}: {}", comparison.brief()));
             Ok(match (comparison.effect(), &fixes[passed..]) {
-                (Effect::Gain, new) if new.iter().all(Fix::comes_late) && comparison.is_far_leaner() => None,
+                (Effect::Gain, new) if new.iter().all(Fix::adds_up) && comparison.is_far_leaner() => None,
                 (Effect::Gain | Effect::None, new) if must_save_time(new) && !comparison.is_faster() => {
                     Some(Objection::to(passed..fixes.len(), reason("it saves no time that can be measured")))
                 }
@@ -206,7 +205,7 @@ impl Judge for WorkloadJudge {
 
     /// Every fix gets its first turn. Each further round would cost a trial for each kind of guess.
     fn has_time_for(&self, fix: &Fix) -> bool {
-        !self.has_selected || !fix.must_save_time() || fix.comes_late() || self.can_compare()
+        !self.has_selected || !fix.must_save_time() || fix.adds_up() || self.can_compare()
     }
 
     fn can_compare(&self) -> bool {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use alloctune_analysis::PackageId;
 
+use super::Excerpt;
 use crate::lab::Unit;
 use crate::process::{self, Ending, Streams};
 use crate::{Error, Lab};
@@ -26,6 +27,8 @@ pub(super) struct TestTarget {
 pub(super) struct Run {
     /// How many tests of each name passed. Doc tests share names, as their lines are left out.
     pub(super) passed: BTreeMap<String, usize>,
+    /// Where rustc refused doc tests.
+    pub(super) errors: Vec<Excerpt>,
     pub(super) ending: Ending,
     pub(super) elapsed: Duration,
 }
@@ -47,6 +50,10 @@ impl TestTarget {
         owners.into_iter().map(target).collect()
     }
 
+    pub(super) fn is_doc(&self) -> bool {
+        self.flag == "--doc"
+    }
+
     pub(super) fn command(&self, lab: &Lab<'_>) -> Command {
         let mut command = lab.compile("test", &self.packages, &lab.project.features_for(&self.packages));
         // A quiet cargo makes the harness print dots for names.
@@ -58,11 +65,12 @@ impl TestTarget {
 impl Run {
     pub(super) fn of(command: &mut Command, limit: Duration) -> Result<Run, Error> {
         let finished = process::run(command, Streams::Separate, Some(limit))?;
-        let mut passed = passed_tests(&String::from_utf8_lossy(&finished.stdout));
+        let output = String::from_utf8_lossy(&finished.stdout);
+        let mut passed = passed_tests(&output);
         if finished.ending.success() {
             passed.insert(WHOLE_TARGET.to_owned(), 1);
         }
-        Ok(Run { passed, ending: finished.ending, elapsed: finished.elapsed })
+        Ok(Run { passed, errors: Excerpt::all_in(&output), ending: finished.ending, elapsed: finished.elapsed })
     }
 
     /// The tests that passed here and not in `later`.

@@ -1,5 +1,6 @@
 //! The user's tests: those that passed before the fixes must pass after, unless they also fail without them.
 
+mod excerpt;
 mod harness;
 
 use std::collections::BTreeSet;
@@ -7,6 +8,7 @@ use std::process::Command;
 
 use alloctune_analysis::{PackageId, TargetKind};
 
+pub(crate) use self::excerpt::Excerpt;
 use self::harness::{Run, TestTarget, WHOLE_TARGET};
 use crate::cargo::Build;
 use crate::configurations::Configuration;
@@ -128,6 +130,9 @@ impl Suite {
 
     /// What the tests have against a draft.
     pub(crate) fn judge(&mut self, lab: &Lab<'_>, draft: &Draft) -> Result<Option<Reason>, Error> {
+        if let Some((reason, _)) = self.recheck(lab, draft)? {
+            return Ok(Some(reason));
+        }
         lab.observer.step("testing the fixes");
         let build = self.build(lab, draft)?;
         if !self.built.is_subset(&lab.units(&build)) {
@@ -149,6 +154,15 @@ impl Suite {
         Ok(None)
     }
 
+    /// Runs only the doc tests that fixes have broken before, which is far quicker than all of them.
+    pub(crate) fn recheck(&self, lab: &Lab<'_>, draft: &Draft) -> Result<Option<(Reason, Vec<Excerpt>)>, Error> {
+        let Some(baseline) = self.baselines.iter().find(|it| it.filters(&it.steady).is_some()) else { return Ok(None) };
+        lab.observer.step("running the doc tests that failed before");
+        lab.scratch.show(draft)?;
+        let (lost, run) = baseline.losses(lab, &baseline.steady)?;
+        Ok(baseline.reason(&lost, run.ending).map(|reason| (reason, run.errors)))
+    }
+
     fn build(&self, lab: &Lab<'_>, draft: &Draft) -> Result<Build, Error> {
         lab.scratch.show(draft)?;
         Build::run(&mut self.build_command(lab))
@@ -156,10 +170,11 @@ impl Suite {
 
     fn judge_target(&mut self, lab: &Lab<'_>, draft: &Draft, index: usize) -> Result<Option<Reason>, Error> {
         let baseline = &self.baselines[index];
-        let (mut suspects, ending) = baseline.losses(lab)?;
+        let (mut suspects, Run { ending, .. }) = baseline.losses(lab, &BTreeSet::new())?;
         if suspects.is_disjoint(&baseline.steady) && !suspects.is_empty() {
             let retries = if matches!(ending, Ending::TimedOut(_)) { 1 } else { RETRIES };
-            let later = (0..retries).map(|_| Ok(baseline.losses(lab)?.0)).collect::<Result<Vec<_>, Error>>()?;
+            let later =
+                (0..retries).map(|_| Ok(baseline.losses(lab, &suspects)?.0)).collect::<Result<Vec<_>, Error>>()?;
             suspects.retain(|name| later.iter().any(|lost| lost.contains(name)));
             if !suspects.is_empty() {
                 let always_fails = later.iter().all(|lost| lost.is_superset(&suspects));
@@ -171,11 +186,7 @@ impl Suite {
                 }
             }
         }
-        let flag = &self.baselines[index].target.flag;
-        Ok(suspects.last().map(|name| match ending {
-            Ending::Exited(_) if name != WHOLE_TARGET => Reason::lasting(format!("the test `{name}` fails")),
-            _ => Reason::lasting(format!("`cargo test {flag}` {ending}")),
-        }))
+        Ok(self.baselines[index].reason(&suspects, ending))
     }
 
     /// Stops expecting the tests that fail without any fix.
@@ -190,7 +201,7 @@ impl Suite {
         self.build(lab, &self.original)?;
         let baseline = &mut self.baselines[index];
         for _ in 0..runs {
-            for name in baseline.losses(lab)?.0 {
+            for name in baseline.losses(lab, suspects)?.0 {
                 if name != WHOLE_TARGET {
                     lab.observer.note(&format!("the test `{name}` is flaky, so it is ignored"));
                 }
@@ -206,10 +217,26 @@ impl Suite {
 }
 
 impl Baseline {
-    /// Runs the target as it is now in the copy.
-    fn losses(&self, lab: &Lab<'_>) -> Result<(BTreeSet<String>, Ending), Error> {
-        let run = self.rerun(lab, self.target.command(lab))?;
-        Ok((self.run.lost_in(&run).cloned().collect(), run.ending))
+    /// Runs the target as it is now in the copy. It may leave out tests other than the `suspects`, if there are any.
+    fn losses(&self, lab: &Lab<'_>, suspects: &BTreeSet<String>) -> Result<(BTreeSet<String>, Run), Error> {
+        let (mut command, filters) = (self.target.command(lab), self.filters(suspects));
+        filters.iter().for_each(|filters| _ = command.arg("--").args(filters));
+        let run = self.rerun(lab, command)?;
+        let lost = self.run.lost_in(&run).filter(|name| filters.is_none() || suspects.contains(*name));
+        Ok((lost.cloned().collect(), run))
+    }
+
+    /// Words that pick out these tests, if they are doc tests. Others share a process, so they may need each other.
+    fn filters<'t>(&self, tests: &'t BTreeSet<String>) -> Option<Vec<&'t str>> {
+        let words: Vec<&str> = tests.iter().filter_map(|name| name.split_whitespace().rfind(|it| *it != "-")).collect();
+        (self.target.is_doc() && !words.is_empty() && !words.iter().any(|it| it.starts_with('-'))).then_some(words)
+    }
+
+    fn reason(&self, lost: &BTreeSet<String>, ending: Ending) -> Option<Reason> {
+        lost.last().map(|name| match ending {
+            Ending::Exited(_) if name != WHOLE_TARGET => Reason::lasting(format!("the test `{name}` fails")),
+            _ => Reason::lasting(format!("`cargo test {}` {ending}", self.target.flag)),
+        })
     }
 
     fn rerun(&self, lab: &Lab<'_>, mut command: Command) -> Result<Run, Error> {
@@ -217,7 +244,7 @@ impl Baseline {
             return Run::of(&mut command, lab.limit_after(self.run.elapsed));
         }
         // Leave out whichever test hung. Rustdoc splits its arguments at spaces, so doc tests cannot be named.
-        if self.target.flag != "--doc" {
+        if !self.target.is_doc() {
             command.args(["--", "--exact"]).args(self.run.passed.keys());
         }
         Run::of(&mut command, lab.timeout)

@@ -10,6 +10,7 @@ use crate::facts::Family;
 use crate::model::Namespace;
 use crate::retype::Pointers;
 use crate::tree::{Location, Origin, ScopeId};
+use crate::types::Mention;
 use crate::{Edition, Import, Orphan, Span};
 
 impl Draft<'_> {
@@ -55,10 +56,13 @@ impl Draft<'_> {
         self.spell(&format!("{krate}::{module}"), name, scope, at)
     }
 
-    /// Takes the bare name at `span` from `krate` instead, if its import serves none but `names`. Says whether it did.
-    pub fn reimport(&mut self, krate: &str, scope: ScopeId, span: Span, names: &[Span]) -> bool {
-        let model = self.facts.model;
+    /// Takes a bare name from `krate` instead of std, if its import serves none but `names`. Says whether it did.
+    pub fn reimport(&mut self, krate: &str, mention: &Mention, names: &[Span]) -> bool {
+        let (model, scope, span) = (self.facts.model, mention.scope, mention.name.span);
         let (name, module) = (model.sources.text(span), &model[model.module_of(scope)]);
+        if Some(name) != self.facts.types.std_name(&mention.ty) || mention.name.origin == Origin::Definition {
+            return false;
+        }
         let is_ungated = |leaf: Span| model.conditions(scope.unit, leaf).eq(model.conditions(scope.unit, module.span));
         let is_here = |leaf: &Span| module.uses.iter().any(|it| it.leaf == *leaf) && is_ungated(*leaf);
         let Some(leaf) = self.own_import(scope, name).filter(is_here) else { return false };
@@ -69,6 +73,10 @@ impl Draft<'_> {
         if !self.candidate.imports.contains(&import) {
             self.candidate.imports.push(import);
             self.candidate.orphans.push(Orphan { leaf, references: Vec::new(), gated: Vec::new() });
+        }
+        // No other fix of this round may rename it, and code that a macro quotes stays as it is.
+        if model.can_edit(span) {
+            self.replace(span, name);
         }
         true
     }
@@ -82,12 +90,11 @@ impl Draft<'_> {
 
     /// Whether the fix for some family may put the runtime's `Rc` in the place of this import.
     fn may_be_reimported(&self, scope: ScopeId, path: &str, leaf: Span) -> bool {
-        let names = |family: &Family| family.mentions.iter().map(|(_, it)| it.name.span).collect::<Vec<Span>>();
-        let is_here = |it: &&Family| it.name == "Rc" && names(it).iter().any(|name| name.file == leaf.file);
+        let is_here = |it: &&Family| it.name == "Rc" && it.names().iter().any(|name| name.file == leaf.file);
         path.ends_with("::rc::Rc")
             && self.facts.families.all().iter().filter(is_here).any(|family| {
                 Pointers::new(self.facts, family).is_some_and(|it| it.gets_weak())
-                    && self.serves_only(scope, "Rc", leaf, &names(family))
+                    && self.serves_only(scope, "Rc", leaf, &family.names())
             })
     }
 }

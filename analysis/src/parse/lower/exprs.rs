@@ -93,7 +93,10 @@ impl Lowerer<'_> {
                 }
                 return inner;
             }
-            MACRO_EXPR => return self.expr_macro(node.child(MACRO_CALL), at),
+            MACRO_EXPR => {
+                let expanded = self.expr_macro(node.child(MACRO_CALL), at);
+                return self.note_closing_bracket(expanded, node);
+            }
             LITERAL => literal(node).map_or(Expr::Opaque(Box::default()), Expr::Literal),
             PATH_EXPR => node.child(PATH).map_or(Expr::Opaque(Box::default()), |path| self.path_expr(path)),
             CALL_EXPR => Expr::Call { callee: self.first_child(node), args: self.arguments(node) },
@@ -156,7 +159,8 @@ impl Lowerer<'_> {
             UNDERSCORE_EXPR => Expr::Discard,
             _ => return self.opaque_expr(words_in(node.text()).collect(), at),
         };
-        self.add_expr(lowered, first, at)
+        let added = self.add_expr(lowered, first, at);
+        self.note_closing_bracket(added, node)
     }
 
     fn path_expr(&mut self, path: Syntax) -> Expr {

@@ -12,7 +12,7 @@ use crate::Span;
 use crate::parse::macro_rules::Macro;
 use crate::parse::syntax::{Syntax, SyntaxTree};
 use crate::parse::tokens::{Frame, Mark, SourceMap, Spelling, Tree, each_token};
-use crate::tree::{Block, CrateId, Expr, ExprId, ItemId, Location, Name, Origin};
+use crate::tree::{Block, Body, CrateId, Expr, ExprId, ItemId, Location, Name, Origin};
 
 /// Half of rustc's own default recursion limit.
 const MAX_EXPANSION_DEPTH: usize = 64;
@@ -40,6 +40,15 @@ fn stays_within_file(rules: Syntax, name: &Name) -> bool {
         !has_attribute(module, "macro_use") && !inner_use && !module.descendants().any(lets_out)
     };
     rules.ancestors().any(|around| around.kind() == STMT_LIST || (around.kind() == MODULE && is_closed(around)))
+}
+
+/// Whether it is a `vec!` or a `format!`, or a macro that expands to one.
+fn is_buffer_macro(body: &Body, expr: ExprId) -> bool {
+    match &body[expr] {
+        Expr::Expansion(inner) => is_buffer_macro(body, *inner),
+        Expr::Format(format) => format.name == "format",
+        other => matches!(other, Expr::Vec(_)),
+    }
 }
 
 impl Lowerer<'_> {
@@ -133,6 +142,24 @@ impl Lowerer<'_> {
         let trees = definition.expand(&self.input(call), Mark(self.marks.len() as u32 - 1), self.setting.krate)?;
         each_token(&trees, &mut |_| self.fuel = self.fuel.saturating_sub(1));
         self.reparse(&trees, frame, self.span(call), lower)
+    }
+
+    /// Notes where a call ends in a macro's definition, if it makes a `Vec` or a `String` whatever the arguments are.
+    pub(super) fn note_closing_bracket(&mut self, id: ExprId, node: Syntax) -> ExprId {
+        let body = &self.open.body;
+        if body.node(id).at.origin != Origin::Assembled {
+            return id;
+        }
+        let name = match &body[id] {
+            _ if is_buffer_macro(body, id) => node.child(MACRO_CALL).and_then(|call| call.child(PATH)?.last_name()),
+            Expr::Method(call) if matches!(&*call.name, "to_string" | "to_vec") => node.child(NAME_REF),
+            Expr::Call { .. } => node.expr().filter(|callee| words_in(callee.text()).eq(["String", "from"])),
+            _ => None,
+        };
+        let in_definition = |part: Syntax| Some(self.locate(part)).filter(|at| at.origin == Origin::Definition);
+        let bracket = name.and_then(in_definition).and_then(|_| in_definition(node.descendants().last()?));
+        self.open.body.closing_brackets.extend(bracket.map(|at| (id, at.span)));
+        id
     }
 
     /// Every identifier in the call and in the macros that it may reach, whose bodies may then not be edited.

@@ -3,7 +3,7 @@
 use super::Buffers;
 use crate::Blocker;
 use crate::edit::Step;
-use crate::facts::WORD;
+use crate::facts::{Interest, WORD};
 use crate::retype::growth::{FEW_WORDS, MAX_GROWTH_BYTES};
 use crate::retype::{Kin, Usage, What, fits_frame};
 use crate::tree::{CrateId, ItemKind};
@@ -47,7 +47,7 @@ impl<'a> Buffers<'a> {
     /// The elements move with their owner or are shared, and the owner's size and bytes change.
     pub(super) fn keep_unobserved(&self) -> Step {
         let (facts, krate) = (self.facts, self.krate());
-        self.keep_room_unobserved()?;
+        self.keep_room_from(Interest::Relying)?;
         let slices = self.elements().into_iter().map(|element| Ty::new(Head::Slice, [element.clone()]));
         let mut contents = slices.chain(self.is_text().then(|| Prim::Str.into()));
         contents.try_for_each(|contents| facts.keep_contents_in_place(&contents, krate))?;
@@ -55,8 +55,8 @@ impl<'a> Buffers<'a> {
         self.keep_unseen(Sight::Bytes)
     }
 
-    pub(super) fn keep_room_unobserved(&self) -> Step {
-        let observer = self.facts.room_observer(self.ty(), self.krate());
+    pub(super) fn keep_room_from(&self, least: Interest) -> Step {
+        let observer = self.facts.room_observer(self.ty(), self.krate(), least);
         observer.map_or(Ok(()), |span| Err(Blocker::new("its capacity may be observed", span)))
     }
 

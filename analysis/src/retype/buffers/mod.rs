@@ -172,7 +172,8 @@ impl<'a> Buffers<'a> {
         let native = self.usages().filter(creates).filter_map(|usage| usage.at);
         let native = native.map(|(code, expr)| (code, code.call_of(expr).map_or(expr, |(call, _)| call)));
         let is_direct = if self.ability == Ability::Recycled { recycle::is_direct } else { rewrite::is_direct };
-        let entering = self.repairs.iter().filter(|it| it.2 == Repair::Enter && is_direct(it.0, it.1));
+        let entering =
+            self.repairs.iter().filter(|it| matches!(it.2, Repair::Enter | Repair::Empty) && is_direct(it.0, it.1));
         let all = native.chain(entering.map(|&(code, expr, _)| (code, expr)));
         all.filter(|&(code, expr)| code.may_run_often(expr)).collect()
     }

@@ -6,11 +6,11 @@ use super::Buffers;
 use super::rewrite::{append_call, macro_name, surround};
 use super::uses::{FORWARDED_TRAITS, Repair, Repairs, Site, keep_if};
 use crate::edit::{Draft, Names, Step};
-use crate::facts::{Code, Family};
+use crate::facts::{Code, Family, Interest};
 use crate::retype::{Kin, What, fits_frame};
 use crate::tree::{Expr, ExprId};
 use crate::types::{Fixity, Head, Prim, Sight, Ty};
-use crate::{Blocker, Candidate, Library, RustVersion};
+use crate::{Blocker, Candidate, Library, RustVersion, TargetKind};
 
 const TRAITS: &[&str] =
     &["PartialEq", "PartialOrd", "AsMut", "From", "FromIterator", "Extend", "Write", "Add", "AddAssign"];
@@ -21,13 +21,8 @@ const WORDS: &[&str] = &["usize", "isize", "u64", "i64"];
 const COPYING_METHODS: &[&str] = &["to_string", "to_owned", "to_vec"];
 
 /// What need not keep a piece from being recycled. Its layout stays, and so does its allocator.
-pub(super) fn coped_with(piece: &Family) -> &'static [Fixity] {
-    // Callers whose types are not known go on converting std's type, so an `impl` follows only where an alias ties it
-    // to a field.
-    match piece.fields.is_empty() {
-        true => &[Fixity::Serde, Fixity::Arbitrary, Fixity::RawPointer],
-        false => &[Fixity::Serde, Fixity::Arbitrary, Fixity::RawPointer, Fixity::Converted],
-    }
+pub(super) fn coped_with(piece: &Family) -> Vec<Fixity> {
+    [&[Fixity::Serde, Fixity::Arbitrary, Fixity::RawPointer], piece.following_impls()].concat()
 }
 
 impl Site<'_> {
@@ -36,6 +31,9 @@ impl Site<'_> {
         let is_result = (self.is_member)(&self.code.typed[self.value]);
         match what {
             What::Own("new") => Some(Vec::new()),
+            What::Macro if self.code.is_const() && self.code.empty_buffer(self.expr).is_some() => {
+                self.code.body.is_editable(self.expr).then(|| vec![(self.expr, Repair::Empty)])
+            }
             _ if self.code.is_const() => None,
             What::Macro | What::Other(_) | What::Trait("ToOwned" | "Join") if is_result => {
                 Some(vec![(self.value, Repair::Enter)])
@@ -107,9 +105,16 @@ fn has_twin(code: Code, expr: ExprId) -> bool {
     }
 }
 
+/// The array in `[a, b].concat()`, if it lists `str`s.
+fn concatenated(code: Code, expr: ExprId) -> Option<ExprId> {
+    let parts = code.std_method(expr, &["concat"])?.receiver;
+    let is_text = code.typed[parts].arg(0).arg(0).head == Head::Prim(Prim::Str) && code.typed[parts].arg(0).is_ref();
+    (matches!(code.body[parts], Expr::Array(_)) && is_text && code.body.is_editable(parts)).then_some(parts)
+}
+
 /// Whether the expression can take a recycled allocation.
 pub(super) fn is_direct(code: Code, expr: ExprId) -> bool {
-    argument_of_from(code, expr).is_some() || has_twin(code, expr)
+    argument_of_from(code, expr).is_some() || has_twin(code, expr) || concatenated(code, expr).is_some()
 }
 
 impl Buffers<'_> {
@@ -143,16 +148,21 @@ impl Buffers<'_> {
         let is_exact = !self.is_text()
             && self.elements().iter().all(|element| self.facts.inline_parts(element).iter().any(is_word))
             && !self.usages().any(|usage| matches!(usage.what, What::Trait("Extend" | "FromIterator")));
-        if is_exact { Ok(()) } else { self.keep_room_unobserved() }
+        // What was reserved is there in either case.
+        if is_exact { Ok(()) } else { self.keep_room_from(Interest::Reading) }
     }
 
     fn convert(&self, draft: &mut Draft, code: Code, expr: ExprId, repair: Repair) -> Step {
         let ty = self.recycled_type();
         match repair {
             // The crates that expand the macro may not have the runtime, and other expansions may need no conversion.
-            Repair::Enter | Repair::Leave if code.facts.model.can_convert_in_macro(code.owner, expr) => {
+            Repair::Enter | Repair::Leave if let Some(span) = code.facts.model.place_in_macro(code.owner, expr) => {
+                let is_library = self.facts.model.crate_of(code.owner.unit).kind == TargetKind::Lib;
+                if is_library && !self.facts.options.closed_world && self.facts.model.exported_macro(span).is_some() {
+                    return Err(Blocker::new("users may expand the macro where no type is given for the value", span));
+                }
                 let (open, close) = if code.is_postfix_operand(expr) { ("", ".into()") } else { ("(", ").into()") };
-                draft.wrap_in_macro(code.span(expr), code.shorthand_label(expr) + open, close);
+                draft.wrap_in_macro(span, code.shorthand_label(expr) + open, close);
                 Ok(())
             }
             Repair::Leave => append_call(draft, code, expr, "into_std"),
@@ -170,6 +180,10 @@ impl Buffers<'_> {
                 let (function, borrow) = if is_mutable { ("from_std_mut", "&mut ") } else { ("from_std_ref", "&") };
                 let before = format!("{ty}::{function}({}", if is_implicit { borrow } else { "" });
                 draft.wrap(code.editable_outer(expr)?, code.shorthand_label(expr) + &before, ")");
+                Ok(())
+            }
+            Repair::Empty => {
+                draft.replace(code.editable(expr)?, format!("{ty}::new()"));
                 Ok(())
             }
             Repair::Construct => {
@@ -200,6 +214,8 @@ impl Buffers<'_> {
             let inner = if view.is_empty() { code.editable(source)? } else { code.editable_outer(source)? };
             draft.rewrap(whole, inner, format!("{ty}::from({view}"), ")");
             draft.release_copying(scope, whole);
+        } else if let Some(parts) = concatenated(code, expr) {
+            draft.rewrap(whole, code.editable(parts)?, format!("{ty}::concat(&"), ")");
         } else {
             return surround(draft, code, expr, &format!("{ty}::from_std("), ")");
         }

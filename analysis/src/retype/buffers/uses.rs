@@ -58,7 +58,7 @@ pub(super) enum Repair {
     Borrow,
     /// It is an `into()` that now makes the new type, so no other fix may take it away.
     Keep,
-    /// It is a path that ends in `new`, which for a `CompactString` is `default`.
+    /// It makes an empty value, which the new type spells differently.
     Empty,
 }
 
@@ -120,7 +120,8 @@ impl<'a> Screen<'a> {
         mentions.clone().all(|it| it.name.origin != Origin::Assembled)
             && match self.ability {
                 Ability::Recycled => {
-                    piece.blocker(recycle::coped_with(piece)).is_ok() && mentions.all(|it| model.can_edit(it.name.span))
+                    piece.blocker(&recycle::coped_with(piece)).is_ok()
+                        && mentions.all(|it| model.can_edit(it.name.span))
                 }
                 Ability::Inline | Ability::Shared => !piece.is_fixed() && mentions.all(shows_arguments),
             }
@@ -128,7 +129,9 @@ impl<'a> Screen<'a> {
 
     fn repair(&self, site: &Site, what: What) -> Repairs {
         if self.ability == Ability::Recycled {
-            let can_convert = |&(expr, _): &(ExprId, Repair)| self.facts.model.can_convert(site.code.owner, expr);
+            let can_convert = |&(expr, repair): &(ExprId, Repair)| {
+                repair == Repair::Empty || self.facts.model.can_convert(site.code.owner, expr)
+            };
             return site.recycled(what).filter(|repairs| repairs.iter().all(can_convert));
         }
         keep_if(!site.code.is_in_unsafe(site.expr) && self.facts.model[site.code.owner].function().is_some())?;

@@ -7,7 +7,7 @@ mod definition;
 mod literals;
 
 use super::erase::erase_mention;
-use super::{Pointers, Usage, What};
+use super::{Kin, Pointers, Usage, What};
 use crate::edit::{Draft, Step};
 use crate::facts::{Code, Demand, Family};
 use crate::infer::{Link, Pass};

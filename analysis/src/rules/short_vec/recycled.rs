@@ -1,7 +1,7 @@
 //! A `Vec` or a `String` that starts empty and stays in its function takes its allocation from the last one.
 
 use crate::edit::{Draft, Step};
-use crate::facts::{Code, Facts, Frequency};
+use crate::facts::{Code, Facts, Frequency, Interest};
 use crate::infer::{Link, Pass};
 use crate::rules::Report;
 use crate::tree::{BinaryOp, Declaration, Expr, ExprId, LocalId, LoopHead};
@@ -63,7 +63,10 @@ impl<'a> Scratch<'a> {
         let is_empty =
             code.empty_buffer(value).is_some_and(|it| it.capacity.is_none()) && !code.text(value).contains('<');
         let starts_right = is_empty || code.std_method(value, &["collect"]).is_some_and(|call| call.types.is_empty());
-        let is_free = || !family.is_fixed() && code.facts.room_observer(&code.typed[local], code.krate()).is_none();
+        let is_free = || {
+            !family.is_fixed()
+                && code.facts.room_observer(&code.typed[local], code.krate(), Interest::Relying).is_none()
+        };
         let is_often = code.frequency(statement) == Frequency::Repeated;
         if !starts_right || !is_often || !is_free() || code.awaits(code.body.root()) {
             return None;

@@ -195,14 +195,12 @@ pub(super) fn joined(code: Code, expr: ExprId, names: &mut Names) -> Option<Repo
     let ([(item, None)], made) = (&closure.params[..], closure.body) else { return None };
     let separator = join.args.first().copied();
     let is_literal = separator.is_none_or(|it| matches!(code.body[it], Expr::Literal(Literal::Str)));
-    let is_lent = code.body.parent(expr).is_some_and(|it| matches!(code.body[it], Expr::Borrow { .. }));
     let keeps_drops = code.temporaries(mapped).all(|it| code.facts.is_inert(&code.typed[it]));
     if code.shown(made).is_none()
         || !is_literal
         || closure.is_move
         || code.exits(made).next().is_some()
-        || !(code.is_delimited(expr) || is_lent)
-        || code.has_postfix(expr)
+        || !code.may_become_block(expr)
         || !keeps_drops
         || code.awaits(expr)
     {
@@ -232,13 +230,7 @@ pub(super) fn joined(code: Code, expr: ExprId, names: &mut Names) -> Option<Repo
             None => lines.push(format!("for {item} in {} {{", code.bare_text(map.receiver))),
         }
         lines.extend([format!("    {}", draft.write_statement(code, &out, made)), "}".to_owned(), out]);
-        let indent = sources.indent(span);
-        match code.body.parent(expr).and_then(|it| code.body.block(it)) {
-            Some(_) => draft.replace(span, lines.join(&format!("\n{indent}"))),
-            None => {
-                draft.replace(span, format!("{{\n{indent}    {}\n{indent}}}", lines.join(&format!("\n{indent}    "))))
-            }
-        }
+        draft.replace_with_lines(code, expr, &lines)?;
         draft.finish()
     })();
     report(code, made, "joined", fix)

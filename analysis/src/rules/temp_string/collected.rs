@@ -5,6 +5,7 @@ use crate::edit::{Draft, Names, Step};
 use crate::facts::{Code, Demand, Frequency, Risk};
 use crate::rules::Report;
 use crate::tree::{BinaryOp, Expr, ExprId, LoopHead, PatKind, TypeRef};
+use crate::types::Head;
 
 /// Adapters and consumers that ask for each element once, in order.
 const EXHAUSTIVE: &[&str] = &[
@@ -96,7 +97,8 @@ impl Consumer {
                     }
                     Some("Vec" | "String") if code.may_change_capacity(parent).is_err() => return None,
                     // How much room a map reserves decides its order.
-                    Some("HashMap" | "HashSet") => return None,
+                    Some("HashMap" | "HashSet" | "ForeignMap" | "ForeignSet") => return None,
+                    None if code.typed[parent].head == Head::Unknown => return None,
                     _ => Consumer::whole(parent, parent, ""),
                 };
                 Some(Consumer { is_impatient: is_impatient || rest.is_impatient, replaced: iterator, ..rest })

@@ -1,8 +1,9 @@
 //! Finds a `String` or a `Vec` that is made only to be appended, compared, printed or iterated.
 //!
 //! It is not made. Text is written straight to where it goes, a comparison reads the original, and a loop or a
-//! consumer takes the iterator that was collected. One form is speculative: `to_lowercase` or `to_uppercase` of text
-//! that is only read becomes a `Cow`, which pays where the text is mostly in that case already.
+//! consumer takes the iterator that was collected. Two forms are speculative. `to_lowercase` or `to_uppercase` of text
+//! that is only read becomes a `Cow`, which pays where the text is mostly in that case already. A chain of `replace`
+//! calls looks before it copies, which pays where most text holds nothing to replace.
 //!
 //! # Before
 //! ```rust,ignore
@@ -33,6 +34,7 @@ mod appended;
 mod collected;
 mod compared;
 mod recased;
+mod replaced;
 mod viewed;
 
 use super::Finder;
@@ -47,4 +49,5 @@ pub(super) const FINDERS: &[Finder] = &[
     Finder::Code(viewed::viewed_copy),
     Finder::Code(collected::collected),
     Finder::Speculative(recased::recased),
+    Finder::Speculative(replaced::replaced),
 ];
