@@ -18,6 +18,8 @@ const NOISY_WIDTH: f64 = 1.06;
 const LEAST_SAVING: f64 = 0.002;
 /// The share that shows a cheaper kind of allocation to be a good guess, where time is too noisy to.
 const AMPLE_SAVING: f64 = 0.1;
+/// A guess that saves a smaller share of both allocations and bytes is not worth a long race.
+const PROMISING_SAVING: f64 = 0.01;
 
 /// A build against an earlier one.
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +43,13 @@ impl Comparison {
 
     fn saves(&self, share: f64) -> bool {
         self.heap.is_some_and(|(old, new)| (new.allocations as f64) < old.allocations as f64 * (1.0 - share))
+    }
+
+    /// Whether it leaves the heap's work nearly as it was, so that any change in time is chance.
+    pub(super) fn is_unpromising(&self) -> bool {
+        let keeps_bytes =
+            |(old, new): (Totals, Totals)| new.bytes as f64 >= old.bytes as f64 * (1.0 - PROMISING_SAVING);
+        self.heap.is_some_and(keeps_bytes) && !self.saves(PROMISING_SAVING)
     }
 
     /// Whether it is more likely faster than slower, and saves many allocations.
@@ -169,6 +178,20 @@ mod tests {
             [is_far_leaner(0.99, 800), is_far_leaner(1.01, 800), is_far_leaner(0.99, 950)],
             [true, false, false]
         );
+    }
+
+    #[test]
+    fn a_saving_of_either_allocations_or_bytes_is_promising() {
+        let (time, old) =
+            (Ratio { low: 0.9, middle: 1.0, high: 1.1 }, Totals { allocations: 1000, bytes: 1000, peak: 0 });
+        let is_unpromising = |allocations, bytes| {
+            Comparison { time, heap: Some((old, Totals { allocations, bytes, peak: 0 })) }.is_unpromising()
+        };
+        assert_eq!(
+            [is_unpromising(995, 995), is_unpromising(980, 1000), is_unpromising(1000, 980)],
+            [true, false, false]
+        );
+        assert!(!Comparison { time, heap: None }.is_unpromising());
     }
 
     #[test]

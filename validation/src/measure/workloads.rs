@@ -5,6 +5,8 @@ use std::ffi::OsString;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use alloctune_analysis::Remedy;
+
 use super::comparison::{Comparison, Effect};
 use super::reference::{Finish, Reference};
 use super::specimen::{self, Kind, Specimen};
@@ -103,7 +105,11 @@ impl WorkloadJudge {
             new => format!("measuring {}", counted(new.len(), "fix", "fixes")),
         });
         let drafts = [&stage.with_fixes(&fixes[..passed])?, &stage.with_fixes(fixes)?];
-        let is_enough = if must_save_time(&fixes[passed..]) { Comparison::has_winner } else { Comparison::is_settled };
+        let is_enough: Finish = match &fixes[passed..] {
+            new if gains_only_on_the_heap(new) => |it| it.is_unpromising() || it.has_winner(),
+            new if must_save_time(new) => Comparison::has_winner,
+            _ => Comparison::is_settled,
+        };
         let compared = self.compare(lab, drafts, Kind::Counting, is_enough)?;
         Ok(compared.inspect(|comparison| lab.observer.step(&format!("measured {}", comparison.brief()))))
     }
@@ -128,6 +134,12 @@ impl WorkloadJudge {
 
 fn must_save_time(fixes: &[Fix]) -> bool {
     fixes.iter().all(Fix::must_save_time)
+}
+
+/// Whether they are guesses that can save time only by saving allocations.
+fn gains_only_on_the_heap(fixes: &[Fix]) -> bool {
+    let is_on_heap = |fix: &Fix| matches!(fix.finding().rule.remedy(), Remedy::Share | Remedy::Inline | Remedy::Reuse);
+    must_save_time(fixes) && fixes.iter().all(is_on_heap)
 }
 
 impl Judge for WorkloadJudge {
@@ -175,6 +187,9 @@ impl Judge for WorkloadJudge {
             };
             let reason = |what| Reason::lasting(format!("{what}: {}", comparison.brief()));
             Ok(match (comparison.effect(), &fixes[passed..]) {
+                (_, new) if gains_only_on_the_heap(new) && comparison.is_unpromising() => {
+                    Some(Objection::to(passed..fixes.len(), reason("it saves hardly any allocations")))
+                }
                 (Effect::Gain, new) if new.iter().all(Fix::adds_up) && comparison.is_far_leaner() => None,
                 (Effect::Gain | Effect::None, new) if must_save_time(new) && !comparison.is_faster() => {
                     Some(Objection::to(passed..fixes.len(), reason("it saves no time that can be measured")))
