@@ -91,7 +91,7 @@ impl Code<'_> {
     pub fn string_type(&self, scope: ScopeId) -> String {
         let model = self.facts.model;
         let is_bare = match model.binding(scope, "String", Namespace::Type) {
-            Some(binding) => binding.meanings == [Res::Item(model.std_item("String"))],
+            Some(binding) => binding.meanings[..] == [Res::Item(model.std_item("String"))],
             None => self.alloc_crate() == "std",
         };
         if is_bare { "String".to_owned() } else { format!("{}::string::String", self.alloc_crate()) }

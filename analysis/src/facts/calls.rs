@@ -123,6 +123,7 @@ impl CallGraph {
                 calls.connect(Some(declaration), Some(member));
             }
         }
+        calls.graph.shrink_to_fit();
         let certain = repeated.iter().filter(|&&node| calls.graph[node].is_some_and(|item| !item.is_std()));
         calls.near_loops = certain.flat_map(|&node| calls.graph.neighbors(node).chain([node])).collect();
         calls.find_cycles(model, &mut repeated);

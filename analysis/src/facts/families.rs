@@ -4,6 +4,7 @@ use std::ops::Index;
 
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
+use thin_vec::ThinVec;
 
 use super::Inferred;
 use super::exports::Exports;
@@ -23,16 +24,16 @@ pub(crate) struct Family<'a> {
     /// The name of its type in std. An `Rc` stands for its `Weak` too.
     pub name: &'a str,
     /// Each with the item that it is in.
-    pub mentions: Vec<(ItemId, &'a Mention)>,
+    pub mentions: ThinVec<(ItemId, &'a Mention)>,
     pub uses: Vec<(ItemId, &'a SlotUse)>,
     /// The fields that hold it, however deep in their type: a struct or variant, and an index.
-    pub fields: Vec<(ItemId, usize)>,
+    pub fields: ThinVec<(ItemId, usize)>,
     /// Whether the exported API spells it.
     pub is_exported: bool,
     /// Whether it is all of the pointers to one type that meet unknown code.
     pub is_whole: bool,
     /// Each reason why its type may not be able to change, with the first place that gives it.
-    fixities: Vec<(Fixity, Span)>,
+    fixities: ThinVec<(Fixity, Span)>,
 }
 
 impl<'a> Family<'a> {
@@ -109,7 +110,8 @@ impl<'a> Family<'a> {
 
 pub(crate) struct Families<'a> {
     all: Vec<Family<'a>>,
-    by_slot: FxHashMap<Slot, FamilyId>,
+    /// The index of each slot's family.
+    by_slot: FxHashMap<Slot, u32>,
 }
 
 impl<'a> Index<FamilyId> for Families<'a> {
@@ -179,19 +181,20 @@ impl<'a> Families<'a> {
         for (a, b) in same.chain(handovers.map(|it| (&it.from, &it.to))).chain(siblings.iter().map(|(a, b)| (a, b))) {
             numbers.get(a).zip(numbers.get(b)).map(|(a, b)| sets.union(*a, *b));
         }
-        let mut all: Vec<Family> = Vec::new();
-        let mut by_root: FxHashMap<u32, FamilyId> = FxHashMap::default();
-        let ids: Vec<FamilyId> = (sets.into_labeling().into_iter().zip(names))
+        let roots: Vec<u32> = sets.into_labeling();
+        let mut all: Vec<Family> = Vec::with_capacity(roots.iter().zip(0..).filter(|&(&root, at)| root == at).count());
+        let mut by_root: Vec<Option<FamilyId>> = vec![None; roots.len()];
+        let ids: Vec<FamilyId> = (roots.into_iter().zip(names))
             .map(|(root, name)| {
-                *by_root.entry(root).or_insert_with(|| {
+                *by_root[root as usize].get_or_insert_with(|| {
                     let id = FamilyId(all.len() as u32);
                     all.push(Family::empty(id, name));
                     id
                 })
             })
             .collect();
-        let mut families =
-            Families { all, by_slot: numbers.into_iter().map(|(slot, number)| (slot, ids[number as usize])).collect() };
+        numbers.values_mut().for_each(|number| *number = ids[*number as usize].0);
+        let mut families = Families { all, by_slot: numbers };
         families.gather(inferred);
         families
     }
@@ -216,8 +219,8 @@ impl<'a> Families<'a> {
     }
 
     fn change(&mut self, slot: Slot, change: impl FnOnce(&mut Family<'a>)) {
-        if let Some(id) = self.by_slot.get(&slot) {
-            change(&mut self.all[id.0 as usize]);
+        if let Some(&index) = self.by_slot.get(&slot) {
+            change(&mut self.all[index as usize]);
         }
     }
 
@@ -254,7 +257,7 @@ impl<'a> Families<'a> {
             };
             let (item, signature) = (&inferred.types.model[touch.item], &inferred.types.signatures[touch.item]);
             let inputs = match touch.field {
-                Some(index) => &signature.inputs[index..=index],
+                Some(index) => std::slice::from_ref(&signature.inputs[usize::from(index)]),
                 None if item.function().is_some() => &signature.inputs,
                 None => &[],
             };
@@ -279,7 +282,7 @@ impl<'a> Families<'a> {
         let mut whole = Family { is_whole: true, ..Family::empty(parts[0], self[parts[0]].name) };
         for &id in parts {
             let part = std::mem::replace(&mut self.all[id.0 as usize], Family::empty(id, whole.name));
-            self.by_slot.extend(part.slots().map(|slot| (slot, whole.id)));
+            self.by_slot.extend(part.slots().map(|slot| (slot, whole.id.0)));
             part.fixities.iter().for_each(|&(reason, span)| whole.fix(reason, span));
             whole.mentions.extend(part.mentions);
             whole.uses.extend(part.uses);
@@ -299,10 +302,10 @@ impl<'a> Families<'a> {
     }
 
     pub fn of_slot(&self, slot: Slot) -> Option<&Family<'a>> {
-        self.by_slot.get(&slot).map(|&id| &self[id])
+        self.by_slot.get(&slot).map(|&index| &self.all[index as usize])
     }
 
     pub fn is_member(&self, ty: &Ty, family: FamilyId) -> bool {
-        ty.slot.is_some() && self.by_slot.get(&ty.slot) == Some(&family)
+        ty.slot.is_some() && self.by_slot.get(&ty.slot) == Some(&family.0)
     }
 }

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::layout::BUDGET;
 use super::{Facts, FamilyId};
 use crate::Span;
+use crate::trim::Trim;
 use crate::types::{Head, Pool, Ty};
 
 /// Far more distinct parts than real holders have on average.
@@ -55,6 +56,7 @@ impl Holders {
         }
         holders.outer.sort_unstable();
         holders.held.sort_unstable();
+        holders.outer.trim();
         holders.pool.close();
         holders
     }
@@ -98,6 +100,7 @@ impl Facts<'_> {
             let ty = &self.types.signatures[adt].output;
             held.push(holder(ty, self.model[adt].name_span, self.derives(ty, "Clone") && self.is_recursive(ty)));
         }
+        held.trim();
         held
     }
 }

@@ -6,12 +6,13 @@ use super::Inferred;
 use crate::Span;
 use crate::model::Model;
 use crate::tree::{CrateId, ExprId, ItemId, ItemKind, ScopeId, Visibility};
+use crate::trim::Trim;
 use crate::types::Role;
 
 /// An item, or one of its fields, that unresolved code may use.
 pub(super) struct Touch {
     pub item: ItemId,
-    pub field: Option<usize>,
+    pub field: Option<u16>,
     pub role: Role,
     pub span: Span,
     /// The expression that may call it.
@@ -19,7 +20,7 @@ pub(super) struct Touch {
 }
 
 /// An item, or the field of one at an index.
-type Target = (ItemId, Option<usize>);
+type Target = (ItemId, Option<u16>);
 
 /// Whether code in `from` can see an item of its own crate or of a dependency.
 fn can_see(model: &Model, from: ScopeId, item: ItemId, visibility: Visibility) -> bool {
@@ -49,7 +50,7 @@ impl<'a> Directory<'a> {
         let mut by_name: FxHashMap<(CrateId, &str), Vec<Target>> = FxHashMap::default();
         for id in inferred.items() {
             let fields = if matches!(model[id].kind, ItemKind::Variant(_)) { &[] } else { model[id].fields() };
-            let fields = fields.iter().enumerate().map(|(at, field)| (&field.name, Some(at)));
+            let fields = (0..).zip(fields).map(|(at, field)| (&field.name, Some(at)));
             for (name, field) in [(&model[id].name, None)].into_iter().chain(fields) {
                 let targets = by_name.entry((model[id.unit].krate, name)).or_insert_with(|| Vec::with_capacity(1));
                 targets.push((id, field));
@@ -69,19 +70,20 @@ impl<'a> Directory<'a> {
                 Role::Field => field.is_some(),
                 Role::TraitMethod(_) if model.is_inherent(item) => false,
                 Role::Method(arity) | Role::TraitMethod(arity) => {
-                    model[item].function().is_some_and(|it| it.has_self && it.params.len() == arity + 1)
+                    model[item].function().is_some_and(|it| it.has_self && it.params.len() == usize::from(arity) + 1)
                 }
                 Role::Path => field.is_none(),
                 Role::Word => true,
             };
-            let visibility = field.map_or(model[item].visibility, |at| model[item].fields()[at].visibility);
+            let visibility =
+                field.map_or(model[item].visibility, |at| model[item].fields()[usize::from(at)].visibility);
             if fits && can_see(model, scope, item, visibility) {
                 targets.push((item, field));
                 // Naming a type is enough to build or match it, as far as its fields can be seen.
                 let variants =
                     if field.is_none() && model[item].function().is_none() { model.variants(item) } else { Vec::new() };
                 for item in variants {
-                    let fields = model[item].fields().iter().enumerate();
+                    let fields = (0..).zip(model[item].fields());
                     let visible = fields.filter(|(_, field)| can_see(model, scope, item, field.visibility));
                     targets.extend(visible.map(|(at, _)| (item, Some(at))));
                 }
@@ -120,5 +122,6 @@ pub(super) fn touched(inferred: &Inferred) -> Vec<Touch> {
             }
         }
     }
+    touched.trim();
     touched
 }

@@ -6,7 +6,7 @@ use super::traits::CALLABLE;
 use super::unify::Instance;
 use super::{Inference, Link};
 use crate::model::{Namespace, Res};
-use crate::tree::{Closure, Expr, ExprId, ItemId, ItemKind, MethodCall, Name, Path, Root, ScopeId, TypeRef};
+use crate::tree::{Anchor, Closure, Expr, ExprId, ItemId, ItemKind, MethodCall, Name, Path, ScopeId, TypeRef};
 use crate::types::{Bound, Head, Role, Ty, UseKind};
 
 /// An item as one expression or pattern uses it.
@@ -91,7 +91,7 @@ impl Inference<'_> {
 
     fn try_path(&mut self, path: &Path, namespace: Namespace) -> Option<Used> {
         let (last, qualifier) = path.segments.split_last()?;
-        if let Root::Anchor(ty, Some(of)) = &path.root {
+        if let Some(Anchor { ty, of: Some(of) }) = path.anchor() {
             let subject = self.lower(ty);
             let bound = self.lowering().bound(subject, of);
             return self.use_trait_member(bound, &last.name, &last.args);

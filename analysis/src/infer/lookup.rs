@@ -85,6 +85,7 @@ impl Inference<'_> {
             if is_unknown(step) || (step.is_ref() && steps.get(at + 1).is_some_and(is_unknown)) {
                 let is_foreign =
                     steps.last().is_some_and(Ty::is_foreign) && steps[..steps.len() - 1].iter().all(Ty::is_ref);
+                let arity = arity as u16;
                 self.note_unresolved(name, if is_foreign { Role::TraitMethod(arity) } else { Role::Method(arity) });
                 break;
             }

@@ -106,10 +106,10 @@ impl Inference<'_> {
         used
     }
 
-    fn positional(&mut self, parts: &[PatId], rest: Option<usize>, types: &[Ty], behind: Option<Head>) {
+    fn positional(&mut self, parts: &[PatId], rest: Option<u16>, types: &[Ty], behind: Option<Head>) {
         let skipped = types.len().saturating_sub(parts.len());
         for (at, &part) in parts.iter().enumerate() {
-            let position = if rest.is_some_and(|rest| at >= rest) { at + skipped } else { at };
+            let position = if rest.is_some_and(|rest| at >= rest.into()) { at + skipped } else { at };
             self.pat_behind(part, types.get(position).unwrap_or(&Ty::UNKNOWN), behind);
         }
     }

@@ -1,6 +1,7 @@
 //! Binds the names of every scope: its own items, its imports and its globs.
 
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 use super::Model;
 use crate::Span;
@@ -24,7 +25,7 @@ pub(crate) enum Res {
 #[derive(Clone, Debug)]
 pub(crate) struct Binding {
     /// More than one where `cfg` branches disagree.
-    pub meanings: Vec<Res>,
+    pub meanings: SmallVec<[Res; 1]>,
     pub visibility: Visibility,
     /// The `use` leaf that named it, here or in the module that a glob took it from.
     pub import: Option<Span>,
@@ -125,7 +126,7 @@ impl Model {
             };
             for &namespace in namespaces(&self[id]) {
                 let binding = Binding {
-                    meanings: vec![meaning],
+                    meanings: smallvec![meaning],
                     visibility: self[id].visibility,
                     import: None,
                     from_glob: false,
@@ -169,7 +170,7 @@ impl Model {
                 bindings.bind(
                     &name,
                     namespace,
-                    Binding { meanings: meanings.to_vec(), visibility, import: Some(leaf), from_glob: false },
+                    Binding { meanings: meanings[..].into(), visibility, import: Some(leaf), from_glob: false },
                 );
             }
         }
@@ -187,7 +188,7 @@ impl Model {
             Res::Item(adt) => {
                 for &variant in self[adt].members() {
                     let binding =
-                        Binding { meanings: vec![Res::Item(variant)], visibility, import: None, from_glob: true };
+                        Binding { meanings: smallvec![Res::Item(variant)], visibility, import: None, from_glob: true };
                     found.extend(
                         [Namespace::Type, Namespace::Value].map(|it| (self[variant].name.clone(), it, binding.clone())),
                     );

@@ -148,7 +148,7 @@ impl Pointers<'_> {
                 continue;
             }
             let text = match (to, model.binding(mention.scope, "Box", Namespace::Type)) {
-                (Replacement::StdBox, Some(binding)) if binding.meanings != [Res::Item(model.std_item("Box"))] => {
+                (Replacement::StdBox, Some(binding)) if binding.meanings[..] != [Res::Item(model.std_item("Box"))] => {
                     "std::boxed::Box".to_owned()
                 }
                 (Replacement::StdBox, _) => name.to_owned(),

@@ -4,6 +4,7 @@ use std::iter::successors;
 use std::ops::Index;
 
 pub(crate) use ra_ap_syntax::ast::{ArithOp, BinaryOp, CmpOp};
+use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
 use super::{Location, Name, Origin, Path, ScopeId, TypeRef};
@@ -256,8 +257,8 @@ pub(crate) enum PatKind {
         inner: Option<PatId>,
     },
     /// The position of `..`, if any, follows the parts.
-    Tuple(ThinVec<PatId>, Option<usize>),
-    TupleStruct(Box<Path>, ThinVec<PatId>, Option<usize>),
+    Tuple(ThinVec<PatId>, Option<u16>),
+    TupleStruct(Box<Path>, ThinVec<PatId>, Option<u16>),
     Record(Box<Path>, ThinVec<(Name, PatId)>),
     Slice(ThinVec<PatId>),
     Rest,
@@ -273,7 +274,7 @@ pub(crate) struct Local {
     pub pat: PatId,
     /// The statement, `let`, `match`, loop or closure that binds it. A parameter has none.
     pub binder: Option<ExprId>,
-    pub uses: Vec<ExprId>,
+    pub uses: SmallVec<[ExprId; 4]>,
 }
 
 impl Index<ExprId> for Body {

@@ -1,6 +1,7 @@
 //! Files, scopes and items.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
 use super::{Body, CrateId, ItemId, Name, Path, ScopeId, TypeRef, Use};
@@ -21,7 +22,7 @@ pub(crate) struct Unit {
     pub exported_macros: Vec<Span>,
     /// The identifiers in each item-level macro call that could not be expanded.
     pub opaque: Vec<(Span, Vec<Name>)>,
-    /// The start of each path that has more to it than a local variable or `Self`, with the scope it is written in.
+    /// The start of each path that may go through an import that a fix cares about, with the scope it is written in.
     pub references: Vec<Reference>,
     /// Whether the file says `#![no_std]`, under a condition or not.
     pub no_std: bool,
@@ -31,7 +32,8 @@ pub(crate) struct Unit {
 #[derive(Clone, Debug)]
 pub(crate) struct Reference {
     pub name: Name,
-    pub scope: ScopeId,
+    /// The index of a scope in the same unit.
+    pub scope: u32,
     pub span: Span,
 }
 
@@ -51,7 +53,7 @@ pub(crate) struct Scope {
     pub is_module: bool,
     pub span: Span,
     /// A name has several items where `cfg` branches or namespaces differ.
-    pub names: FxHashMap<Name, Vec<ItemId>>,
+    pub names: FxHashMap<Name, SmallVec<[ItemId; 2]>>,
     pub uses: Vec<Use>,
 }
 

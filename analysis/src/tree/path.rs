@@ -13,6 +13,12 @@ pub(crate) struct Path {
     pub scope: ScopeId,
 }
 
+impl Path {
+    pub fn anchor(&self) -> Option<&Anchor> {
+        if let Root::Anchor(anchor) = &self.root { Some(anchor) } else { None }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Root {
     Relative,
@@ -21,9 +27,16 @@ pub(crate) enum Root {
     /// `$crate::a`
     Crate(CrateId),
     /// `<T>::a` or `<T as Trait>::a`
-    Anchor(Box<TypeRef>, Option<Box<Path>>),
+    Anchor(Box<Anchor>),
     /// A name that std's prelude or a std macro supplies, whatever the scope holds.
     Std,
+}
+
+/// `<ty as of>`
+#[derive(Clone, Debug)]
+pub(crate) struct Anchor {
+    pub ty: TypeRef,
+    pub of: Option<Path>,
 }
 
 #[derive(Clone, Debug)]

@@ -3,8 +3,8 @@
 use super::{Bound, Fixity, Head, Mention, Notes, Param, Prim, Role, Slot, Ty, Unresolved};
 use crate::model::{Model, Namespace, Res};
 use crate::tree::{
-    ArithOp, BinaryOp, Body, Expr, ExprId, ItemId, ItemKind, Length, Literal, Location, Path, Root, Segment, TypeKind,
-    TypeRef,
+    Anchor, ArithOp, BinaryOp, Body, Expr, ExprId, ItemId, ItemKind, Length, Literal, Location, Path, Root, Segment,
+    TypeKind, TypeRef,
 };
 
 /// The types of std that carry a slot.
@@ -140,7 +140,7 @@ impl<'a> Lowering<'a> {
 
     /// Fixes the slots in the arguments of a path that leads nowhere.
     pub fn discard(&mut self, path: &Path, length: usize) {
-        if let Root::Anchor(ty, of) = &path.root {
+        if let Some(Anchor { ty, of }) = path.anchor() {
             self.discard_type(ty);
             of.iter().for_each(|of| self.discard(of, of.segments.len()));
         }
@@ -197,9 +197,9 @@ impl<'a> Lowering<'a> {
 
     fn modelled_path(&mut self, path: &Path, length: usize, whole: Option<Location>) -> Option<Ty> {
         match (&path.root, &path.segments[..length]) {
-            (Root::Anchor(ty, None), []) => return Some(self.ty(ty)),
-            (Root::Anchor(ty, Some(_)), [last]) if last.name == "IntoIter" => {
-                let collection = self.ty(ty);
+            (Root::Anchor(anchor), []) if anchor.of.is_none() => return Some(self.ty(&anchor.ty)),
+            (Root::Anchor(anchor), [last]) if anchor.of.is_some() && last.name == "IntoIter" => {
+                let collection = self.ty(&anchor.ty);
                 let item = match self.model.std_name(collection.adt()?)? {
                     "BTreeMap" | "HashMap" => Ty::new(Head::Tuple, collection.args()[..2].iter().cloned()),
                     "BTreeSet" | "HashSet" | "Vec" | "VecDeque" => collection.arg(0).clone(),

@@ -8,6 +8,7 @@ mod pool;
 mod ty;
 
 use rustc_hash::FxHashMap;
+use thin_vec::ThinVec;
 
 pub(crate) use self::fixity::Fixity;
 pub(crate) use self::lower::{Lowering, constant};
@@ -23,21 +24,21 @@ use crate::trim::Trim;
 #[derive(Debug, Default)]
 pub(crate) struct Signature {
     /// A function's parameters, or the fields of a struct or variant.
-    pub inputs: Vec<Ty>,
+    pub inputs: Box<[Ty]>,
     /// A function's result, a constant's type, an alias's target, an `impl`'s subject, or the ADT itself.
     pub output: Ty,
     /// What its generic parameters must satisfy. For a trait, this includes its supertraits.
-    pub bounds: Vec<Bound>,
+    pub bounds: ThinVec<Bound>,
     /// What a trait `impl` provides.
-    pub implements: Option<Bound>,
+    pub implements: Option<Box<Bound>>,
 }
 
 impl Pooled for Signature {
     fn share(signatures: &mut [Signature], pool: &mut Pool) {
         for Signature { inputs, output, bounds, implements } in signatures {
             bounds.trim();
-            bounds.iter_mut().chain(&mut *implements).for_each(|bound| bound.args.trim());
-            let bounded = bounds.iter_mut().chain(implements).flat_map(|bound| &mut bound.args);
+            bounds.iter_mut().chain(implements.as_deref_mut()).for_each(|bound| bound.args.trim());
+            let bounded = bounds.iter_mut().chain(implements.as_deref_mut()).flat_map(|bound| &mut bound.args);
             inputs.iter_mut().chain([output]).chain(bounded).for_each(|ty| *ty = pool.shared(ty));
         }
     }
@@ -78,8 +79,8 @@ fn signature(model: &Model, id: ItemId) -> (Signature, Notes) {
         ItemKind::Alias(Some(ty)) | ItemKind::Const { ty, .. } => signature.output = lowering.ty(ty),
         ItemKind::Impl { self_ty, of, members } => {
             signature.output = lowering.ty(self_ty);
-            signature.implements = of.as_ref().map(|of| lowering.bound(signature.output.clone(), of));
-            if let Some(Bound { of: Some(of), args }) = &mut signature.implements {
+            signature.implements = of.as_ref().map(|of| lowering.bound(signature.output.clone(), of).into());
+            if let Some(Bound { of: Some(of), args }) = signature.implements.as_deref_mut() {
                 for (param, arg) in model[*of].generics.params.iter().zip(args) {
                     let member = members.iter().find(|&&it| param.name.strip_prefix("Self::") == Some(&model[it].name));
                     if let Some((&member, ItemKind::Alias(Some(ty)))) = member.map(|it| (it, &model[*it].kind)) {
@@ -108,7 +109,7 @@ impl<'a> Types<'a> {
                 head => head.kind(),
             };
             let members = model[id].members().iter().map(|&member| (model[member].name.clone(), member));
-            match (&model[id].kind, &signature.implements) {
+            match (&model[id].kind, signature.implements.as_deref()) {
                 (ItemKind::Trait { .. }, _) => {
                     members.for_each(|(name, it)| types.trait_members.entry(name).or_default().push(it))
                 }

@@ -153,9 +153,9 @@ pub(crate) struct Unresolved {
 pub(crate) enum Role {
     Field,
     /// With this many arguments after the receiver.
-    Method(usize),
+    Method(u16),
     /// The same, on a type from another crate, which has none of the workspace's inherent methods.
-    TraitMethod(usize),
+    TraitMethod(u16),
     Path,
     /// In a macro call that was not expanded.
     Word,

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Ty;
+use crate::trim::Trim;
 
 /// Distinct types, by number. Equal parts of them share their memory.
 #[derive(Default)]
@@ -30,6 +31,7 @@ impl Pool {
     /// Frees what only adding needs.
     pub fn close(&mut self) {
         self.numbers = FxHashMap::default();
+        self.types.trim();
     }
 
     /// An equal type that takes no memory of its own.

@@ -106,16 +106,16 @@ impl Draft<'_> {
         let import_at = |scope: ScopeId| model.binding(scope, name, Namespace::Type).and_then(|binding| binding.import);
         let has_name = |span: Span| words(model.sources.text(span)).any(|word| word == name);
         let mut references: Vec<Span> = Vec::new();
-        for unit in model.units.iter().filter(|unit| unit.krate == model[scope.unit].krate) {
-            let named = unit
-                .references
-                .iter()
-                .filter(|it| it.name == name && it.span != leaf && import_at(it.scope) == Some(leaf));
+        for unit in model.unit_ids().filter(|&unit| model[unit].krate == model[scope.unit].krate) {
+            let named = model[unit].references.iter().filter(|it| {
+                it.name == name && it.span != leaf && import_at(ScopeId { unit, index: it.scope }) == Some(leaf)
+            });
             references.extend(named.map(|reference| reference.span));
             references.extend(
-                unit.frozen
+                model[unit]
+                    .frozen
                     .iter()
-                    .chain(&unit.exported_macros)
+                    .chain(&model[unit].exported_macros)
                     .filter(|span| span.file == leaf.file && has_name(**span)),
             );
         }

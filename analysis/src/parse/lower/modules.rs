@@ -102,7 +102,7 @@ impl Lowerer<'_> {
         };
         let leaf = self.span(tree);
         if let (Root::Relative, Some(first)) = (&path.root, path.segments.first()) {
-            self.out.unit.references.push(Reference { name: first.name.clone(), scope: self.scope, span: leaf });
+            self.out.unit.references.push(Reference { name: first.name.clone(), scope: self.scope.index, span: leaf });
         }
         self.current_scope().uses.push(Use { path, name, visibility, is_extern_crate: false, leaf });
     }

@@ -7,18 +7,26 @@ use super::literals::literal;
 use super::{Lowerer, name_in, unraw};
 use crate::parse::macro_rules::CRATE_PREFIX;
 use crate::parse::syntax::Syntax;
-use crate::tree::{CrateId, Length, Literal, Location, Path, Reference, Root, Segment, TypeKind, TypeRef};
+use crate::tree::{Anchor, CrateId, Length, Literal, Location, Path, Reference, Root, Segment, TypeKind, TypeRef};
 use crate::trim::{Trim, exact};
+
+/// The commonest names, which no fix imports or stops importing.
+fn is_everywhere(name: &str) -> bool {
+    matches!(
+        name,
+        "Self" | "Some" | "None" | "Ok" | "Err" | "Option" | "Result" | "usize" | "u8" | "u32" | "bool" | "str"
+    )
+}
 
 impl Lowerer<'_> {
     pub(super) fn path(&mut self, path: Syntax) -> Path {
         let path = self.path_unreferenced(path);
         if let (Root::Relative, Some(first)) = (&path.root, path.segments.first())
-            && first.name != "Self"
+            && !is_everywhere(&first.name)
         {
             self.out.unit.references.push(Reference {
                 name: first.name.clone(),
-                scope: self.scope,
+                scope: self.scope.index,
                 span: first.prefix.span,
             });
         }
@@ -41,7 +49,7 @@ impl Lowerer<'_> {
             if let Some(anchor) = segment.child(TYPE_ANCHOR) {
                 let ty = self.child_type(anchor);
                 let of = anchor.all::<ast::Type>().nth(1).and_then(|of| of.child(PATH));
-                root = Root::Anchor(Box::new(ty), of.map(|of| Box::new(self.path(of))));
+                root = Root::Anchor(Box::new(Anchor { ty, of: of.map(|of| self.path(of)) }));
             }
             return (root, segments);
         };

@@ -2,6 +2,7 @@
 
 use ra_ap_syntax::SyntaxKind::*;
 use ra_ap_syntax::{T, ast};
+use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
 use super::macros::AS_PATTERN;
@@ -62,7 +63,7 @@ impl Lowerer<'_> {
             return *twin;
         }
         let local = LocalId(open.body.locals.len() as u32);
-        open.body.locals.push(Local { name, pat: PatId(0), binder: None, uses: Vec::new() });
+        open.body.locals.push(Local { name, pat: PatId(0), binder: None, uses: SmallVec::new() });
         open.visible.push((mark, local));
         local
     }
@@ -81,11 +82,11 @@ impl Lowerer<'_> {
     }
 
     /// The parts other than `..`, and where that stands.
-    fn positional_parts(&mut self, node: Syntax, first: usize) -> (ThinVec<PatId>, Option<usize>) {
+    fn positional_parts(&mut self, node: Syntax, first: usize) -> (ThinVec<PatId>, Option<u16>) {
         let mut parts = self.parts(node, first);
         let rest = parts.iter().position(|&part| matches!(self.open.body[part].kind, PatKind::Rest));
         rest.map(|at| parts.remove(at));
-        (parts, rest)
+        (parts, rest.map(|at| at as u16))
     }
 
     fn pat(&mut self, node: Syntax, first: usize) -> PatId {

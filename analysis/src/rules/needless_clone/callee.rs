@@ -57,7 +57,7 @@ impl Code<'_> {
         let local = &self.body[self.body.local(expr)?];
         let Expr::Declare(declaration) = &self.body[local.binder?] else { return None };
         let is_plain = self.body.simple_binding(declaration.pat).is_some() && declaration.ty.is_none();
-        Some((declaration.value?, local.binder?)).filter(|_| is_plain && local.uses == [expr])
+        Some((declaration.value?, local.binder?)).filter(|_| is_plain && local.uses[..] == [expr])
     }
 }
 
