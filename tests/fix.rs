@@ -50,6 +50,33 @@ fn main() {
 }
 
 #[test]
+fn a_doc_test_that_refuses_a_recycled_buffer_keeps_stds_and_the_rest_changes() {
+    let sandbox = Sandbox::binary("fn main() {}\n");
+    let package = sandbox.read("Cargo.toml").split('"').nth(1).unwrap().replace('-', "_");
+    let library = r#"
+/// ```
+/// let mut line = PACKAGE::split("a b");
+/// // Only std's `Vec` may outlive this.
+/// let last = 1.to_string();
+/// line.words.push(&last);
+/// ```
+pub struct Line<'a> { pub words: Vec<&'a str> }
+
+pub struct Sizes { pub all: Vec<usize> }
+
+pub fn split(text: &str) -> Line<'_> { Line { words: text.split(' ').collect() } }
+
+pub fn sizes(text: &str) -> Vec<Sizes> {
+    text.lines().map(|line| Sizes { all: split(line).words.iter().map(|word| word.len()).collect() }).collect()
+}
+"#;
+    sandbox.write("src/lib.rs", &library.replace("PACKAGE", &package));
+    sandbox.run("fix --rule recycled-buffer --closed-world --no-measure --allow-no-vcs").expect(0, &["kept"]);
+    let fixed = sandbox.read("src/lib.rs");
+    assert!(fixed.contains("all: alloctune::Vec<") && fixed.contains("words: Vec<"), "{fixed}");
+}
+
+#[test]
 fn diff_changes_nothing_and_git_applies_it_to_a_file_saved_on_windows() {
     let on_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let sandbox = Sandbox::binary(&on_windows(TICKETS));

@@ -5,7 +5,7 @@
 //! | replace std's `Box`, `Rc` or `Arc` | [`Box`], [`Rc`] with [`Weak`], [`Sc`], [`AtomicSc`]; [`unsize!`] for `dyn` |
 //! | do so inside an exported generic type | [`lenient`] |
 //! | replace std's `Vec` or `String` | [`Vec`], [`String`]; [`vec!`], [`format!`] |
-//! | replace std's `HashMap` or `HashSet` | `HashMap`, `HashSet` |
+//! | replace std's `HashMap`, `HashSet` or `BTreeMap` | `HashMap`, `HashSet`, [`BTreeMap`] |
 //! | own the slots of one type | [`Pool`], with [`Slot`], [`PoolBox`], [`PoolSc`] or [`PoolRc`] |
 //! | keep an object and its parts in one allocation | [`Fused`], [`FusedSc`], [`FusedAtomicSc`]; `#[fused]` |
 //! | keep a `dyn` object off the heap | [`StackSlot`], [`InlineBox`] |
@@ -14,7 +14,7 @@
 //! | reuse the allocation of a local `Vec` or `String` | [`Recycled`] |
 //!
 //! Values of up to 544 bytes come from a thread-safe pool, and larger ones from the global allocator. Without the `std`
-//! feature there is no such pool and no map, and the rest works on `alloc` alone. `#[fused]` needs the `macros` feature, and
+//! feature there is no such pool and no hash table, and the rest works on `alloc` alone. `#[fused]` needs the `macros` feature, and
 //! `Uniquer` the `uniquing` feature. With the `serde` feature, the replacements for std's types serialize as those do,
 //! and with `arbitrary` a fuzzer makes `Box`, `Vec` and `String` as it does std's.
 
@@ -44,6 +44,7 @@ mod place;
 mod rc;
 mod recent;
 mod recycled;
+mod sorted;
 mod stack;
 mod uninit;
 #[cfg(feature = "uniquing")]
@@ -82,6 +83,7 @@ pub use place::{AsDyn, CloneIntoPlace, IntoPlace, Items};
 pub use rc::{Downgraded, Rc, Weak, WeakCount, WithWeak};
 pub use recent::uniqued;
 pub use recycled::{Buffer, Recycled};
+pub use sorted::{btree_map, BTreeMap};
 pub use stack::{InlineBox, StackBox, StackSlot};
 #[cfg(feature = "uniquing")]
 pub use uniquing::{Equivalent, Internable, Unique, Uniquer};

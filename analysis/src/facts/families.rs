@@ -267,8 +267,16 @@ impl<'a> Families<'a> {
             let receivers = blocks.map(|block| &inferred.types.signatures[block].output);
             inputs.iter().chain([&signature.output]).chain(receivers).for_each(|ty| self.fix(ty, reason, touch.span));
         }
-        for (_, sighting) in &sightings.0 {
+        let is_iterator = |part: &Ty| inferred.types.std_name(part) == Some("Iter");
+        for (krate, sighting) in &sightings.0 {
             match sighting.sight {
+                // Its name spells what it walks, which the model has forgotten.
+                Sight::Identity if sighting.ty.any(&is_iterator) => {
+                    let model = inferred.types.model;
+                    let is_linked = |owner: &ItemId| model.are_linked(model[owner.unit].krate, *krate);
+                    let near = self.all.iter_mut().filter(|family| family.uses.iter().any(|(it, _)| is_linked(it)));
+                    near.for_each(|family| family.fix(Fixity::Identity, sighting.span));
+                }
                 Sight::Identity => self.fix(&sighting.ty, Fixity::Identity, sighting.span),
                 Sight::Bytes | Sight::Adopted => self.fix(&sighting.ty, Fixity::Bytes, sighting.span),
                 Sight::Address => self.fix_pointed_to(&sighting.ty, sighting.span),

@@ -128,8 +128,19 @@ impl Facts<'_> {
 
     /// Whether looking a key of this type up runs none of the user's code, and so suits any hasher.
     pub fn hashes_plainly(&self, key: &Ty) -> bool {
+        self.is_plain_key(key, &["Hash", "PartialEq"])
+    }
+
+    /// Whether keys of this type have one fixed order, which none of the user's code decides, and so suit any search.
+    pub fn orders_plainly(&self, key: &Ty) -> bool {
+        let may_change = |part: &Ty| matches!(self.types.std_name(part), Some("Cell" | "RefCell"));
+        self.is_plain_key(key, &["PartialEq", "PartialOrd", "Ord"])
+            && !self.reachable_parts(key, true).iter().any(may_change)
+    }
+
+    fn is_plain_key(&self, key: &Ty, traits: &[&str]) -> bool {
         let lends_another = |part: &Ty| self.implements_by_hand(part, "Borrow");
-        self.is_plain(key, &["Hash", "PartialEq"]) && !self.reachable_parts(key, true).iter().any(lends_another)
+        self.is_plain(key, traits) && !self.reachable_parts(key, true).iter().any(lends_another)
     }
 
     /// Whether std or a derive provides these traits all the way down, so that using them runs none of the user's code.

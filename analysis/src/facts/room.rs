@@ -1,6 +1,6 @@
 //! Who can see the spare room of a buffer.
 
-use super::Facts;
+use super::{Facts, Family};
 use crate::Span;
 use crate::tree::{CrateId, Expr};
 use crate::types::{Head, Prim, Role, Ty, UseKind};
@@ -24,7 +24,10 @@ impl Interest {
     }
 }
 
-/// Each call of one of those: the crate that makes it, and the buffer's type.
+/// The calls that hand an allocation to another family.
+const CONVERSIONS: &[&str] = &["into_bytes", "from_utf8", "into", "from", "From", "Into"];
+
+/// Each call that observes room: the crate that makes it, and the buffer's type.
 pub(super) struct RoomObservers(Vec<(CrateId, Ty, Interest, Span)>);
 
 impl Facts<'_> {
@@ -62,24 +65,43 @@ impl Facts<'_> {
         RoomObservers(found)
     }
 
-    /// Where code that is linked with `krate` may take at `least` this interest in the buffer's room.
+    /// The buffers in whose room code that is linked with `krate` takes at `least` this interest.
+    fn observed_rooms(&self, krate: CrateId, least: Interest) -> impl Iterator<Item = (&Ty, Span)> {
+        let observers = self.room_observers.get_or_init(|| self.find_room_observers()).0.iter();
+        let linked = observers.filter(move |it| it.2 >= least && self.model.are_linked(it.0, krate));
+        linked.map(|(_, seen, _, span)| (seen, *span))
+    }
+
+    fn is_used_by(&self, family: &Family, names: &[&str]) -> bool {
+        family.uses.iter().any(|(_, used)| match used.kind {
+            UseKind::Call(it) | UseKind::Trait(it) => names.contains(&&*self.model[it].name),
+            _ => false,
+        })
+    }
+
+    /// Where such code may read the capacity of a buffer that an iterator has filled.
+    pub fn collected_room_observer(&self, krate: CrateId) -> Option<Span> {
+        let may_be_collected = |family: &Family| {
+            family.is_fixed()
+                || family.is_exported
+                || self.is_used_by(family, CONVERSIONS)
+                || self.is_used_by(family, &["FromIterator", "Extend", "splice"])
+        };
+        let mut observed = self.observed_rooms(krate, Interest::Reading);
+        observed.find(|(seen, _)| self.families.of(seen).is_none_or(may_be_collected)).map(|(_, span)| span)
+    }
+
+    /// Where such code may take at `least` this interest in the buffer's room.
     pub fn room_observer(&self, buffer: &Ty, krate: CrateId, least: Interest) -> Option<Span> {
-        let observers = &self.room_observers.get_or_init(|| self.find_room_observers()).0;
-        let mut linked = observers
-            .iter()
-            .filter(|&&(owner, _, interest, _)| interest >= least && self.model.are_linked(owner, krate))
-            .peekable();
+        let mut linked = self.observed_rooms(krate, least).peekable();
         linked.peek()?;
         // An alias from another crate, such as `FxHashMap`, parts a map's family at each call.
         let Some(family) = self.families.of(buffer).filter(|family| matches!(family.name, "Vec" | "String")) else {
-            return linked.find(|(_, seen, ..)| seen.could_be(buffer)).map(|&(.., span)| span);
+            return linked.find(|(seen, _)| seen.could_be(buffer)).map(|(_, span)| span);
         };
-        let is_used_by = |names: &[&str]| {
-            family.uses.iter().any(|(_, used)| matches!(used.kind, UseKind::Call(it) | UseKind::Trait(it) if names.contains(&&*self.model[it].name)))
-        };
-        // A conversion hands the allocation to another family, and collecting may even change the elements' type.
-        let is_converted = is_used_by(&["into_bytes", "from_utf8", "into", "from", "From", "Into"]);
-        let is_recollected = is_used_by(&["into_iter"]);
+        let is_converted = self.is_used_by(family, CONVERSIONS);
+        // Collecting hands the allocation on too, and may even change the elements' type.
+        let is_recollected = self.is_used_by(family, &["into_iter"]);
         let element = |ty: &Ty| if self.is_text(ty) { Prim::U8.into() } else { ty.arg(0).clone() };
         let may_see = |seen: &Ty| {
             seen.head == Head::Unknown
@@ -87,6 +109,6 @@ impl Facts<'_> {
                 || self.families.is_member(seen, family.id)
                 || ((is_converted || family.is_fixed()) && element(seen).could_be(&element(buffer)))
         };
-        linked.find(|(_, seen, ..)| may_see(seen)).map(|&(.., span)| span)
+        linked.find(|(seen, _)| may_see(seen)).map(|(_, span)| span)
     }
 }

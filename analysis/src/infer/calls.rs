@@ -222,7 +222,18 @@ impl Inference<'_> {
         };
         self.unify(&used.inputs.remove(0), &receiver);
         self.solve(false);
-        (used.inputs, used.output)
+        let spelled = (name == "into_iter" && found.callee.is_std()).then(|| self.spelled_into_iter(&receiver));
+        (used.inputs, spelled.flatten().unwrap_or(used.output))
+    }
+
+    /// The `IntoIter` of a type of the workspace, where that is an adapter which says what it is made of.
+    fn spelled_into_iter(&self, receiver: &Ty) -> Option<Ty> {
+        let (receiver, signatures) = (self.resolved(receiver), &self.types.signatures);
+        receiver.peeled().adt().filter(|adt| !adt.is_std())?;
+        let mut blocks = self.types.all_impls(self.model.std_item("IntoIterator"));
+        let block =
+            blocks.find(|&it| signatures[it].output == receiver && self.model[it].generics.params.is_empty())?;
+        Some(signatures[self.model.member(block, "IntoIter")?].output.clone()).filter(|ty| self.is_adapter(ty))
     }
 
     /// Checks arguments against `params`, closures last so that the others can give them their types.

@@ -50,6 +50,13 @@ impl Inference<'_> {
                 self.match_trait(&declared);
             }
             ItemKind::Const { .. } => self.match_trait(&declared),
+            // Callers see only its items, whose type the `impl` spells again.
+            ItemKind::Alias(_)
+                if let Some(items) = self.items_of_own_loop()
+                    && item.name == "IntoIter" =>
+            {
+                self.require_std("Iterator", [signature.output.clone(), items])
+            }
             ItemKind::Alias(_) if item.parent.is_some() => self.fix_declared(&declared, Fixity::Associated),
             _ => {}
         }
@@ -59,6 +66,12 @@ impl Inference<'_> {
             self.in_unsafe = item.function().is_some_and(|function| function.is_unsafe);
             self.coerced(self.body.root(), &self.returns.clone());
         }
+    }
+
+    /// In an `impl` of `IntoIterator`, its `Item`.
+    fn items_of_own_loop(&self) -> Option<Ty> {
+        let header = self.types.signatures[self.model[self.owner].parent?].implements.as_ref()?;
+        (self.model.std_name(header.of?) == Some("IntoIterator")).then(|| header.args[1].clone())
     }
 
     fn fix_declared(&mut self, declared: &[&Ty], reason: Fixity) {
@@ -109,7 +122,8 @@ impl Inference<'_> {
             .filter(|of| !of.is_std() || self.is_conversion(header.of))
             .and_then(|of| Some((of, self.model.member(of, &item.name)?)));
         let Some((of, member)): Option<(ItemId, ItemId)> = declaration else {
-            return self.fix_declared(own, Fixity::ForeignTrait);
+            let returns_into_iter = usize::from(self.items_of_own_loop().is_some());
+            return self.fix_declared(&own[..own.len() - returns_into_iter], Fixity::ForeignTrait);
         };
         let declared = &self.types.signatures[member];
         let generics: Vec<Ty> = Lowering::own_params(self.model, self.owner).collect();

@@ -122,7 +122,7 @@ impl Inference<'_> {
         }
     }
 
-    fn is_adapter(&self, ty: &Ty) -> bool {
+    pub(super) fn is_adapter(&self, ty: &Ty) -> bool {
         ty.adt().is_some_and(|adt| adt.is_std() && self.model[adt].attributes.derives.iter().any(|it| it == "Adapter"))
     }
 

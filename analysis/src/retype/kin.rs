@@ -1,10 +1,10 @@
-//! Families that change together: their uses, and the field or variable that stands for them in a report.
+//! Families that change together: their uses, what may notice the change, and the field or variable that stands for them in a report.
 
 use super::Usage;
 use crate::edit::Step;
 use crate::facts::{Code, Facts, Family};
-use crate::tree::{Expr, ItemId, LocalId, Origin};
-use crate::types::{Mention, Ty};
+use crate::tree::{CrateId, Expr, ItemId, LocalId, Origin};
+use crate::types::{Head, Mention, Sight, Ty};
 use crate::{Blocker, Span};
 
 /// Families whose type changes together.
@@ -34,6 +34,63 @@ pub(crate) trait Kin<'a> {
     {
         let (facts, uses) = (self.facts(), self.families().iter().flat_map(|family| &family.uses));
         uses.map(move |&(owner, used)| Usage::new(facts, owner, used))
+    }
+
+    fn types<'s>(&'s self) -> impl Iterator<Item = &'a Ty>
+    where
+        'a: 's,
+    {
+        self.families().iter().flat_map(|family| family.types())
+    }
+
+    /// The types of what the values hold: elements, or keys and values.
+    fn contents(&self) -> Vec<&'a Ty> {
+        let mut contents: Vec<&Ty> = Vec::new();
+        for part in self.types().flat_map(|ty| ty.args()) {
+            if !contents.contains(&part) {
+                contents.push(part);
+            }
+        }
+        contents
+    }
+
+    fn krate(&self) -> CrateId {
+        let named = self.families().iter().flat_map(|family| &family.mentions).map(|(owner, _)| *owner);
+        let using = self.families().iter().flat_map(|family| &family.uses).map(|(owner, _)| *owner);
+        let owner = self.field().map(|(owner, _)| owner).into_iter().chain(named).chain(using).next();
+        self.facts().model[owner.expect("a family has a type, so it is named or used").unit].krate
+    }
+
+    fn is_in_place_in(&self, ty: &Ty) -> bool {
+        self.facts().inline_parts(ty).iter().any(|part| self.is_member(part))
+    }
+
+    /// Blocks the change if the program looks at the size, or else the bytes, of an owner.
+    fn keep_unseen(&self, sight: Sight) -> Step {
+        let reason = match sight {
+            Sight::Size => "the size of its owner is observed",
+            _ => "the bytes of its owner are reinterpreted",
+        };
+        let sighting = self.facts().sighting(sight, self.krate(), |seen| self.is_in_place_in(seen));
+        sighting.map_or(Ok(()), |span| Err(Blocker::new(reason, span)))
+    }
+
+    /// Only std's collections may outlive what their contents borrow, and the compiler cannot check users.
+    fn keep_lifetimes(&self) -> Step {
+        let (facts, model) = (self.facts(), self.facts().model);
+        let whole = self.types().next().and_then(|ty| facts.families.of(ty)).filter(|_| self.field().is_some());
+        let mut owners = whole.into_iter().flat_map(|whole| facts.owners_of(whole.id, |_| true));
+        let may_borrow = self
+            .contents()
+            .iter()
+            .any(|it| facts.may_borrow(it) || it.any(&|part| matches!(part.head, Head::Param(_))));
+        match owners.find(|&owner| may_borrow && facts.exports.contains(owner)).map(|owner| &model[owner]) {
+            Some(owner) => Err(Blocker::new(
+                format!("the exported `{}` would be stricter about lifetimes", owner.name),
+                owner.name_span,
+            )),
+            None => Ok(()),
+        }
     }
 
     fn field(&self) -> Option<(ItemId, usize)> {

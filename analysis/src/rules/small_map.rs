@@ -1,8 +1,8 @@
-//! Finds a `HashMap` or a `HashSet` that is searched often with std's SipHash.
+//! Finds a `HashMap` or a `HashSet` that is searched often with std's SipHash, and a `BTreeMap` that is filled often.
 //!
-//! It becomes the runtime's, which hashes with a few multiplications and a random seed while it has at most 224
-//! entries. Beyond that it hashes as std's does, so hostile keys cannot make it quadratic. No type grows. The rule is
-//! speculative, since a large map gains nothing.
+//! A table becomes the runtime's, which hashes with a few multiplications and a random seed while it has at most 224
+//! entries. A tree becomes one sorted, recycled buffer while it has at most 32. Beyond that each works as std's does, so
+//! hostile keys cannot make it quadratic. No type grows. The rule is speculative, since a large map gains nothing.
 //!
 //! # Before
 //! ```rust,ignore
@@ -31,9 +31,10 @@
 //! ```
 //!
 //! # What blocks it
-//! A key that users choose, or that has `Hash`, `PartialEq` or `Borrow` written by hand: such code may count its calls, or
+//! A key that users choose, or that has `Hash`, a comparison or `Borrow` written by hand: such code may count its calls, or
 //! work only with SipHash. Also `capacity`, set algebra, `Any`, a derive that is neither std's nor serde's, and code
-//! whose types are not known.
+//! whose types are not known. For a tree also `range`, a cell in its key, the address of an entry, and a `zip` with an
+//! effect on either side.
 
 use super::{Finder, Report};
 use crate::facts::Facts;
@@ -46,15 +47,18 @@ fn small_maps(facts: &Facts) -> Vec<Report> {
 }
 
 fn small_map(maps: &Maps) -> Option<Report> {
-    let lookups = maps.frequent_lookups();
-    let (owner, span, name) = maps.home().filter(|_| !lookups.is_empty())?;
+    let uses = maps.frequent_uses();
+    let (owner, span, name) = maps.home().filter(|_| !uses.is_empty())?;
     Some(Report {
         owner,
         span,
-        message: format!("each lookup in `{name}` runs SipHash"),
+        message: match maps.is_tree() {
+            true => format!("`{name}` allocates the nodes of a tree, however few its entries are"),
+            false => format!("each lookup in `{name}` runs SipHash"),
+        },
         label: format!("a `{}`", maps.family.name),
-        sites: lookups.into_iter().filter_map(|(code, expr)| code.site(expr)).collect(),
-        fixes: vec![maps.rehash(&name)],
+        sites: uses.into_iter().filter_map(|(code, expr)| code.site(expr)).collect(),
+        fixes: vec![maps.swap(&name)],
         subject: name,
     })
 }

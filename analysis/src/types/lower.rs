@@ -1,14 +1,15 @@
 //! Turns written types into [`Ty`]s.
 
 use super::{Bound, Fixity, Head, Mention, Notes, Param, Prim, Role, Slot, Ty, Unresolved};
+use crate::Span;
 use crate::model::{Model, Namespace, Res};
 use crate::tree::{
-    Anchor, ArithOp, BinaryOp, Body, Expr, ExprId, ItemId, ItemKind, Length, Literal, Location, Path, Root, Segment,
-    TypeKind, TypeRef,
+    Anchor, ArithOp, BinaryOp, Body, Expr, ExprId, ItemId, ItemKind, Length, Literal, Location, Path, Root, ScopeId,
+    Segment, TypeKind, TypeRef,
 };
 
 /// The types of std that carry a slot.
-const HEAP_TYPES: &[&str] = &["Box", "Rc", "Arc", "Vec", "String", "HashMap", "HashSet"];
+const HEAP_TYPES: &[&str] = &["Box", "Rc", "Arc", "Vec", "String", "HashMap", "HashSet", "BTreeMap"];
 /// Traits that add nothing to what `dyn Trait` or `impl Trait` can do.
 const SECONDARY_TRAITS: &[&str] = &["Send", "Sync", "Unpin", "Sized", "Static", "Clone", "Copy"];
 const MAX_ALIAS_DEPTH: usize = 16;
@@ -200,6 +201,7 @@ impl<'a> Lowering<'a> {
             (Root::Anchor(anchor), []) if anchor.of.is_none() => return Some(self.ty(&anchor.ty)),
             (Root::Anchor(anchor), [last]) if anchor.of.is_some() && last.name == "IntoIter" => {
                 let collection = self.ty(&anchor.ty);
+                self.note_tree_iterator(&collection, anchor.ty.at.span);
                 let item = match self.model.std_name(collection.adt()?)? {
                     "BTreeMap" | "HashMap" => Ty::new(Head::Tuple, collection.args()[..2].iter().cloned()),
                     "BTreeSet" | "HashSet" | "Vec" | "VecDeque" => collection.arg(0).clone(),
@@ -258,6 +260,9 @@ impl<'a> Lowering<'a> {
                     self.notes.fix_all(arg, Fixity::InForeignType, last.prefix.span);
                 }
             }
+            if item.is_std() && self.model[item].attributes.derives.iter().any(|it| it == "OfTree") {
+                self.mention(Ty::new(Head::Adt(item), args.clone()), last, path.scope, whole);
+            }
             return Some(target.substitute(item, &args));
         }
         let ty = self.model[item].is_adt().then(|| Ty::new(Head::Adt(item), args))?;
@@ -266,10 +271,23 @@ impl<'a> Lowering<'a> {
         if !is_weak && !self.model.std_name(item).is_some_and(|name| HEAP_TYPES.contains(&name)) {
             return Some(ty);
         }
-        let ty = ty.with_slot(Slot::written(last.prefix.span));
-        let written = whole.map(|whole| (whole, last.args.first().map(|arg| arg.at.span)));
-        self.notes.mentions.push(Mention { ty: ty.clone(), name: last.prefix, scope: path.scope, written });
-        Some(ty)
+        Some(self.mention(ty, last, path.scope, whole))
+    }
+
+    /// In `<BTreeMap<K, V> as IntoIterator>::IntoIter`, the map's name is that of an iterator.
+    fn note_tree_iterator(&mut self, collection: &Ty, anchor: Span) {
+        let written = self.notes.mentions.last_mut().filter(|it| it.ty == *collection && anchor.contains(it.name.span));
+        if let Some(mention) = written.filter(|_| collection.adt() == Some(self.model.std_item("BTreeMap"))) {
+            mention.ty.head = Head::Adt(self.model.std_item("IntoIterOfTree"));
+        }
+    }
+
+    /// Gives a type the slot of the place where it is named.
+    fn mention(&mut self, ty: Ty, name: &Segment, scope: ScopeId, whole: Option<Location>) -> Ty {
+        let ty = ty.with_slot(Slot::written(name.prefix.span));
+        let written = whole.map(|whole| (whole, name.args.first().map(|arg| arg.at.span)));
+        self.notes.mentions.push(Mention { ty: ty.clone(), name: name.prefix, scope, written });
+        ty
     }
 
     /// The arguments that `segment` gives to `item`. Defaults apply in types but not in expressions.

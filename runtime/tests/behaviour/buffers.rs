@@ -8,7 +8,7 @@ use std::fmt::{self, Write};
 use std::hash::{Hash, Hasher};
 use std::panic::{catch_unwind, AssertUnwindSafe};
 
-fn hash_of(value: &impl Hash) -> u64 {
+pub fn hash_of(value: &impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()
@@ -100,6 +100,14 @@ macro_rules! string_script {
 fn a_string_does_what_stds_does() {
     for seed in 0..40 {
         assert_eq!(string_script!(alloctune::String, alloctune::format, seed), string_script!(String, format, seed));
+    }
+}
+
+#[test]
+fn concat_joins_what_stds_joins() {
+    let long = "é".repeat(5000);
+    for parts in [&[][..], &["", ""], &["a", "", "bc"], &["<", &long, ">"]] {
+        assert_eq!(alloctune::String::concat(parts), *parts.concat());
     }
 }
 

@@ -11,6 +11,7 @@ mod maps;
 mod pool;
 mod recycled;
 mod scripts;
+mod sorted;
 mod stack;
 mod stack_depth;
 mod uniquing;

@@ -6,7 +6,7 @@ use crate::edit::Step;
 use crate::facts::{Interest, WORD};
 use crate::retype::growth::{FEW_WORDS, MAX_GROWTH_BYTES};
 use crate::retype::{Kin, Usage, What, fits_frame};
-use crate::tree::{CrateId, ItemKind};
+use crate::tree::ItemKind;
 use crate::types::{Head, Prim, Sight, Ty};
 
 /// How many variants a `CompactString` has spare bit patterns for.
@@ -18,37 +18,16 @@ fn small_vec_growth(bytes: u64) -> u64 {
 }
 
 impl<'a> Buffers<'a> {
-    fn krate(&self) -> CrateId {
-        let named = self.pieces.iter().flat_map(|piece| &piece.mentions).map(|(owner, _)| *owner);
-        let using = self.pieces.iter().flat_map(|piece| &piece.uses).map(|(owner, _)| *owner);
-        let owner = self.field().map(|(owner, _)| owner).into_iter().chain(named).chain(using).next();
-        self.facts.model[owner.expect("buffers have a type, so they are named or used").unit].krate
-    }
-
-    pub fn elements(&self) -> Vec<&'a Ty> {
-        let mut elements: Vec<&Ty> = Vec::new();
-        for element in self.types().filter_map(|ty| ty.args().first()) {
-            if !elements.contains(&element) {
-                elements.push(element);
-            }
-        }
-        elements
-    }
-
-    fn is_in_place_in(&self, ty: &Ty) -> bool {
-        self.facts.inline_parts(ty).iter().any(|part| self.is_member(part))
-    }
-
     /// Whether an element can own more of the same, so that neither can be stored in the other.
     pub fn is_recursive(&self) -> bool {
-        self.elements().iter().any(|element| self.facts.owned_parts(element).iter().any(|part| self.is_member(part)))
+        self.contents().iter().any(|element| self.facts.owned_parts(element).iter().any(|part| self.is_member(part)))
     }
 
     /// The elements move with their owner or are shared, and the owner's size and bytes change.
     pub(super) fn keep_unobserved(&self) -> Step {
         let (facts, krate) = (self.facts, self.krate());
         self.keep_room_from(Interest::Relying)?;
-        let slices = self.elements().into_iter().map(|element| Ty::new(Head::Slice, [element.clone()]));
+        let slices = self.contents().into_iter().map(|element| Ty::new(Head::Slice, [element.clone()]));
         let mut contents = slices.chain(self.is_text().then(|| Prim::Str.into()));
         contents.try_for_each(|contents| facts.keep_contents_in_place(&contents, krate))?;
         self.keep_unseen(Sight::Size)?;
@@ -60,41 +39,13 @@ impl<'a> Buffers<'a> {
         observer.map_or(Ok(()), |span| Err(Blocker::new("its capacity may be observed", span)))
     }
 
-    /// Blocks the change if the program looks at the size, or else the bytes, of an owner.
-    pub(super) fn keep_unseen(&self, sight: Sight) -> Step {
-        let reason = match sight {
-            Sight::Size => "the size of its owner is observed",
-            _ => "the bytes of its owner are reinterpreted",
-        };
-        let sighting = self.facts.sighting(sight, self.krate(), |seen| self.is_in_place_in(seen));
-        sighting.map_or(Ok(()), |span| Err(Blocker::new(reason, span)))
-    }
-
     /// A copy must be as good as the original, for ever, and dropping it must not matter.
     pub fn can_be_shared(&self) -> bool {
         let facts = self.facts;
         let is_compared = self.usages().any(|usage: Usage| usage.what == What::Trait("PartialEq"));
-        self.elements()
+        self.contents()
             .into_iter()
             .all(|element| facts.clone_is_alike(element, self.krate()) && (!is_compared || facts.is_reflexive(element)))
-    }
-
-    /// Only a `Vec` is covariant in its elements and may outlive what they borrow, and the compiler cannot check users.
-    pub(super) fn keep_lifetimes(&self) -> Step {
-        let (facts, model) = (self.facts, self.facts.model);
-        let whole = facts.families.of(self.ty()).filter(|_| self.field().is_some());
-        let mut owners = whole.into_iter().flat_map(|whole| facts.owners_of(whole.id, |_| true));
-        let may_borrow = self
-            .elements()
-            .iter()
-            .any(|it| facts.may_borrow(it) || it.any(&|part| matches!(part.head, Head::Param(_))));
-        match owners.find(|&owner| may_borrow && facts.exports.contains(owner)).map(|owner| &model[owner]) {
-            Some(owner) => Err(Blocker::new(
-                format!("the exported `{}` would be stricter about lifetimes", owner.name),
-                owner.name_span,
-            )),
-            None => Ok(()),
-        }
     }
 
     /// How many of the values a type holds in place, at most.

@@ -140,10 +140,6 @@ impl<'a> Buffers<'a> {
         self.pieces[0].name == "String"
     }
 
-    fn types(&self) -> impl Iterator<Item = &'a Ty> {
-        self.pieces.iter().flat_map(|piece| piece.types())
-    }
-
     /// The most telling spelling of the type.
     pub fn ty(&self) -> &'a Ty {
         let is_named = |ty: &&Ty| !ty.any(&|part| matches!(part.head, Head::Unknown | Head::Param(_)));

@@ -146,7 +146,7 @@ impl Buffers<'_> {
                 || matches!(part.head, Head::Prim(it) if WORDS.contains(&it.describe().0))
         };
         let is_exact = !self.is_text()
-            && self.elements().iter().all(|element| self.facts.inline_parts(element).iter().any(is_word))
+            && self.contents().iter().all(|element| self.facts.inline_parts(element).iter().any(is_word))
             && !self.usages().any(|usage| matches!(usage.what, What::Trait("Extend" | "FromIterator")));
         // What was reserved is there in either case.
         if is_exact { Ok(()) } else { self.keep_room_from(Interest::Reading) }

@@ -160,7 +160,7 @@ impl Buffers<'_> {
 
     /// The most bytes that an element takes.
     pub fn element_size(&self) -> Option<u64> {
-        self.elements().into_iter().try_fold(0, |most, element| Some(self.facts.size_of(element)?.max(most)))
+        self.contents().into_iter().try_fold(0, |most, element| Some(self.facts.size_of(element)?.max(most)))
     }
 
     fn keep_rust_version(&self, to: Storage) -> Step {

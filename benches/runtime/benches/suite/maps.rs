@@ -1,4 +1,5 @@
-//! Lookups by name and by number, in maps on both sides of the size at which ours turns to SipHash.
+//! Lookups by name and by number, in maps on both sides of the size at which ours turns to SipHash, and the
+//! life of a sorted map on both sides of the size at which ours turns to a tree.
 
 use super::{Case, Pass};
 use rustc_hash::FxHashMap;
@@ -14,6 +15,39 @@ macro_rules! lookups {
             Box::new(move || keys.iter().filter(|&key| black_box(&map).contains_key(key)).count())
         }
     };
+}
+
+macro_rules! lives {
+    ($map:ty, $entries:literal) => {
+        || -> Pass {
+            let names: Vec<String> = (0..$entries).map(|at| name(at * 7919 % $entries)).collect();
+            Box::new(move || {
+                let life = |_| {
+                    let mut map = <$map>::new();
+                    map.extend(names.iter().map(String::as_str).zip(0..));
+                    black_box(black_box(&map).clone().into_values().sum::<usize>());
+                    map.len()
+                };
+                (0..LOOKUPS / $entries).map(life).sum()
+            })
+        }
+    };
+}
+
+fn sorted_cases() -> [Case; 3] {
+    macro_rules! case {
+        ($entries:literal) => {
+            Case::new(
+                "BTreeMap",
+                concat!("life with ", $entries, " names"),
+                &[
+                    ("ours", lives!(alloctune::BTreeMap<&str, usize>, $entries)),
+                    ("std", lives!(std::collections::BTreeMap<&str, usize>, $entries)),
+                ],
+            )
+        };
+    }
+    [case!(4), case!(24), case!(1000)]
 }
 
 pub(super) fn cases() -> Vec<Case> {
@@ -34,6 +68,7 @@ pub(super) fn cases() -> Vec<Case> {
     cases
         .into_iter()
         .chain([case!(5000, "names", name), case!(5000, "numbers", std::convert::identity::<usize>)])
+        .chain(sorted_cases())
         .collect()
 }
 
