@@ -17,10 +17,12 @@ edition = "2021"
 [dependencies]
 alloctune = { path = 'RUNTIME', features = ["arbitrary", "serde"] }
 alloctune_witness.path = "witness"
+anyhow = "1"
 arbitrary = { version = "1.4", features = ["derive"] }
 arrayvec = "0.7"
 compact_str = "0.9"
 indexmap = "2"
+log = "0.4"
 serde = { version = "1", features = ["derive"] }
 serde_json = "1"
 smallvec = "1"

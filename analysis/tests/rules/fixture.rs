@@ -100,10 +100,12 @@ impl Fixture {
             dependencies: [
                 "foreign",
                 "alloctune",
+                "anyhow",
                 "arbitrary",
                 "arrayvec",
                 "compact_str",
                 "indexmap",
+                "log",
                 "serde",
                 "smallvec",
             ]

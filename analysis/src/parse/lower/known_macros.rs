@@ -1,4 +1,4 @@
-//! Lowers the macros of std and `cfg_if!`, whose definitions are not read.
+//! Lowers the macros of std and of well-known crates, whose definitions are not read.
 
 use ra_ap_syntax::SyntaxKind::TRUE_KW;
 use ra_ap_syntax::ast;
@@ -9,6 +9,21 @@ use crate::Span;
 use crate::parse::syntax::Syntax;
 use crate::parse::tokens::{Frame, Token, Tree, each_token};
 use crate::tree::{Expr, ExprId, Gate, ItemKind, Literal, Location, Name, Root, TypeKind, TypeRef};
+
+const LOGGERS: &[&str] = &["log", "tracing"];
+const ERROR_CRATES: &[&str] = &["anyhow", "eyre", "color_eyre"];
+
+/// The name under which std.rs.txt may model a macro that comes from std or from one of these crates.
+pub(super) fn model_name<'n>(name: &'n str, crates: &[&str]) -> &'n str {
+    let (providers, model) = match name {
+        "trace" | "debug" | "info" | "warn" | "error" => (LOGGERS, "__log"),
+        "anyhow" | "eyre" | "format_err" => (ERROR_CRATES, "__error"),
+        "bail" => (ERROR_CRATES, "__bail"),
+        "ensure" => (ERROR_CRATES, "__ensure"),
+        _ => return name,
+    };
+    if providers.iter().any(|it| crates.contains(it)) { model } else { name }
+}
 
 impl Lowerer<'_> {
     pub(super) fn include(&mut self, call: Syntax) -> Option<()> {

@@ -7,6 +7,7 @@ use ra_ap_syntax::SyntaxKind::*;
 use ra_ap_syntax::ast;
 
 use super::attributes::has_attribute;
+use super::known_macros::model_name;
 use super::{Lowerer, TextualMacro, unraw, words_in};
 use crate::Span;
 use crate::parse::macro_rules::Macro;
@@ -87,11 +88,11 @@ impl Lowerer<'_> {
             self.out.lookups.insert(name.clone(), visible.len());
             found.extend(visible.into_iter().map(|definition| (definition, 0)));
         }
-        if found.is_empty() {
-            let modelled = self.setting.macros.visible(name, CrateId::STD, &[]);
-            found.extend(modelled.into_iter().map(|definition| (definition, 0)));
-        }
-        found
+        if found.is_empty() { self.modelled(model_name(name, &self.setting.foreign_crates)) } else { found }
+    }
+
+    fn modelled(&self, name: &str) -> Vec<(Arc<Macro>, usize)> {
+        self.setting.macros.visible(name, CrateId::STD, &[]).into_iter().map(|definition| (definition, 0)).collect()
     }
 
     pub(super) fn input(&self, call: Syntax) -> Vec<Tree> {
@@ -119,12 +120,10 @@ impl Lowerer<'_> {
         result
     }
 
-    /// Whether a call's path starts with a dependency that is no member.
-    fn is_foreign(&self, call: Syntax) -> bool {
-        call.child(PATH).and_then(|path| path.child(PATH)).is_some_and(|qualifier| {
-            let first = qualifier.descendants().find(|it| it.kind() == PATH_SEGMENT).map_or("", Syntax::text);
-            self.setting.foreign_crates.contains(&first.trim_start_matches(':').trim())
-        })
+    /// The dependency that a call's path starts with, if that is no member.
+    fn foreign_crate<'t>(&self, call: Syntax<'t>) -> Option<&'t str> {
+        let first = call.child(PATH)?.child(PATH)?.descendants().find(|it| it.kind() == PATH_SEGMENT)?;
+        Some(first.text().trim_start_matches(':').trim()).filter(|name| self.setting.foreign_crates.contains(name))
     }
 
     /// Expands a call of a `macro_rules!` macro that has exactly one possible definition.
@@ -134,8 +133,13 @@ impl Lowerer<'_> {
         frame: Frame,
         lower: impl FnOnce(&mut Self, Syntax) -> Option<T>,
     ) -> Option<T> {
-        let [(definition, visible_locals)] = &self.definitions(&macro_name(call))[..] else { return None };
-        if self.is_foreign(call) || self.fuel == 0 {
+        let name = macro_name(call);
+        let definitions = match self.foreign_crate(call) {
+            None => self.definitions(&name),
+            Some(krate) => self.modelled(Some(model_name(&name, &[krate])).filter(|&model| name != model)?),
+        };
+        let [(definition, visible_locals)] = &definitions[..] else { return None };
+        if self.fuel == 0 {
             return None;
         }
         self.marks.push(*visible_locals);
@@ -251,9 +255,8 @@ impl Lowerer<'_> {
         let Some(call) = call else { return self.opaque_expr(Vec::new(), at) };
         self.gate(call);
         let name = macro_name(call);
-        let understood = if self.is_foreign(call) && name != "cfg_if" {
-            None
-        } else if self.definitions(&name).is_empty() {
+        let may_be_stds = self.foreign_crate(call).is_none() || name == "cfg_if";
+        let understood = if may_be_stds && self.definitions(&name).is_empty() {
             self.std_macro(&name, &self.input(call), at)
         } else {
             let first = self.next_expr();

@@ -128,7 +128,7 @@ impl<'a> Reading<'a> {
                 code.extend_over(expr, &mut self.extent);
                 format.holes.iter().all(|hole| hole.value != expr || hole.style != "Pointer").then_some(Fate::Saved)
             }
-            (Expr::Opaque(_), _) => self.is_logged(expr, parent).then_some(Fate::Saved),
+            (Expr::Opaque(_), _) => None,
             (_, Form::View) => self.or_plain(expr, form, |this| this.viewed(expr, parent)),
             (Expr::Declare(_) | Expr::Let { .. } | Expr::Match { .. } | Expr::Tuple(_), _) => {
                 self.or_plain(expr, form, |this| this.matched(expr, form))
@@ -278,20 +278,6 @@ impl<'a> Reading<'a> {
                 common => common.unwrap_or(code.body.root()),
             });
         Some(if scope.is_some_and(|scope| always_reaches(code, scope, &needs)) { Fate::Needed } else { Fate::Saved })
-    }
-
-    /// Whether a macro of the `log` crate does nothing with a variable but show it.
-    fn is_logged(&mut self, used: ExprId, call: ExprId) -> bool {
-        let code = self.code;
-        let Some((name, input)) = code.text(call).trim_start_matches("log::").split_once("!(") else { return false };
-        let arguments = input.trim_start().strip_prefix('"').and_then(|it| it.rsplit_once('"'));
-        let is_bare = |c: char| c.is_alphanumeric() || c.is_whitespace() || "_,.)".contains(c);
-        self.extent.ends.push(call);
-        matches!(name, "trace" | "debug" | "info" | "warn" | "error")
-            && code.body.local(used).is_some()
-            && code.facts.model[code.krate()].externs.contains_key("log")
-            && arguments
-                .is_some_and(|(text, rest)| !text.contains('"') && !text.contains("p}") && rest.chars().all(is_bare))
     }
 }
 
