@@ -142,6 +142,11 @@ fn gains_only_on_the_heap(fixes: &[Fix]) -> bool {
     must_save_time(fixes) && fixes.iter().all(is_on_heap)
 }
 
+/// Whether a guess adds no dependency and stands in the way of no other fix, as a shared or an inline value would.
+fn risks_little(fix: &Fix) -> bool {
+    fix.library().is_none() && !matches!(fix.finding().rule.remedy(), Remedy::Share | Remedy::Inline)
+}
+
 impl Judge for WorkloadJudge {
     fn mode(&self) -> String {
         format!("{:?} {:?}", self.workloads, self.arguments)
@@ -190,7 +195,7 @@ impl Judge for WorkloadJudge {
                 (_, new) if gains_only_on_the_heap(new) && comparison.is_unpromising() => {
                     Some(Objection::to(passed..fixes.len(), reason("it saves hardly any allocations")))
                 }
-                (Effect::Gain, new) if new.iter().all(Fix::adds_up) && comparison.is_far_leaner() => None,
+                (Effect::Gain, new) if new.iter().all(risks_little) && comparison.is_far_leaner() => None,
                 (Effect::Gain | Effect::None, new) if must_save_time(new) && !comparison.is_faster() => {
                     Some(Objection::to(passed..fixes.len(), reason("it saves no time that can be measured")))
                 }
