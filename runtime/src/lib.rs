@@ -5,7 +5,7 @@
 //! | replace std's `Box`, `Rc` or `Arc` | [`Box`], [`Rc`] with [`Weak`], [`Sc`], [`AtomicSc`]; [`unsize!`] for `dyn` |
 //! | do so inside an exported generic type | [`lenient`] |
 //! | replace std's `Vec` or `String` | [`Vec`], [`String`]; [`vec!`], [`format!`] |
-//! | replace std's `HashMap`, `HashSet` or `BTreeMap` | `HashMap`, `HashSet`, [`BTreeMap`] |
+//! | replace std's `HashMap`, `HashSet` or `BTreeMap` | `HashMap`, `small_map`, `HashSet`, [`BTreeMap`] |
 //! | own the slots of one type | [`Pool`], with [`Slot`], [`PoolBox`], [`PoolSc`] or [`PoolRc`] |
 //! | keep an object and its parts in one allocation | [`Fused`], [`FusedSc`], [`FusedAtomicSc`]; `#[fused]` |
 //! | keep a `dyn` object off the heap | [`StackSlot`], [`InlineBox`] |
@@ -26,6 +26,8 @@ extern crate alloc;
 extern crate std;
 
 #[macro_use]
+mod forms;
+#[macro_use]
 mod pointers;
 mod pool;
 
@@ -44,6 +46,8 @@ mod place;
 mod rc;
 mod recent;
 mod recycled;
+#[cfg(feature = "std")]
+pub mod small_map;
 mod sorted;
 mod stack;
 mod uninit;

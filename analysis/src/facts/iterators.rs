@@ -1,4 +1,4 @@
-//! What becomes of an iterator over a vector or a tree, for fixes that put another in the place of std's.
+//! What becomes of an iterator over a vector or a map, for fixes that put another in the place of std's.
 //!
 //! A type may name std's. And `zip` asks its first iterator for one element too many, unless both are ones that std
 //! can index, so an effect in a `map` before it could tell.
@@ -14,7 +14,7 @@ use crate::types::{Head, Ty};
 const SILENT_STEPS: &[&str] =
     &["iter", "iter_mut", "into_iter", "keys", "values", "values_mut", "enumerate", "rev", "copied", "chars", "bytes"];
 
-/// What the whole workspace does that depends on the type of a tree's iterator.
+/// What the whole workspace does that depends on the type of a map's iterator.
 pub(super) struct Walks {
     named: Vec<FamilyId>,
     telling_zips: Vec<(CrateId, Span)>,
@@ -23,7 +23,8 @@ pub(super) struct Walks {
 impl<'a> Facts<'a> {
     fn walks(&self) -> &Walks {
         self.walks.get_or_init(|| {
-            let is_named = |family: &&Family| family.mentions.iter().any(|(_, it)| self.derives(&it.ty, "OfTree"));
+            let is_named =
+                |family: &&Family| ["BTreeMap", "HashMap"].iter().any(|map| self.is_iterator_of(family, map));
             let telling_zips = self.inferred.items().filter_map(|owner| self.code(owner)).flat_map(|code| {
                 code.exprs().filter(move |&it| code.is_telling_zip(it)).map(move |it| (code.krate(), code.span(it)))
             });
@@ -32,9 +33,13 @@ impl<'a> Facts<'a> {
         })
     }
 
-    /// Each place that names one of a `BTreeMap`'s iterators, as a family.
-    pub fn tree_iterators(&self) -> impl Iterator<Item = &Family<'a>> {
-        self.walks().named.iter().map(|&id| &self.families[id])
+    fn is_iterator_of(&self, family: &Family, map: &str) -> bool {
+        family.mentions.iter().any(|(_, it)| self.derives(&it.ty, map))
+    }
+
+    /// Each place that names one of the iterators of a `BTreeMap`, or of a `HashMap`, as a family.
+    pub fn map_iterators(&self, map: &str) -> impl Iterator<Item = &Family<'a>> {
+        self.walks().named.iter().map(|&id| &self.families[id]).filter(move |family| self.is_iterator_of(family, map))
     }
 
     /// A `zip` in code that is linked with `krate`, which may walk a tree and have an effect for each element.

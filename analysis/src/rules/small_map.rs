@@ -1,8 +1,9 @@
 //! Finds a `HashMap` or a `HashSet` that is searched often with std's SipHash, and a `BTreeMap` that is filled often.
 //!
-//! A table becomes the runtime's, which hashes with a few multiplications and a random seed while it has at most 224
-//! entries. A tree becomes one sorted, recycled buffer while it has at most 32. Beyond that each works as std's does, so
-//! hostile keys cannot make it quadratic. No type grows. The rule is speculative, since a large map gains nothing.
+//! A `HashMap` becomes the runtime's, which is one recycled list up to 8 entries. Up to 224, it and a `HashSet` hash with a
+//! few multiplications and a random seed. A tree becomes one sorted, recycled buffer up to 32. Beyond that each works as
+//! std's does, so hostile keys cannot make it quadratic. No type grows. Where a table cannot be a list, only its hash
+//! changes. The rule is speculative, since a large map gains nothing.
 //!
 //! # Before
 //! ```rust,ignore
@@ -19,7 +20,7 @@
 //!
 //! # After
 //! ```rust,ignore
-//! use alloctune::HashMap;
+//! use alloctune::small_map::HashMap;
 //!
 //! fn distinct(text: &str) -> usize {
 //!     let mut counts: HashMap<&str, usize> = HashMap::new();
@@ -58,7 +59,7 @@ fn small_map(maps: &Maps) -> Option<Report> {
         },
         label: format!("a `{}`", maps.family.name),
         sites: uses.into_iter().filter_map(|(code, expr)| code.site(expr)).collect(),
-        fixes: vec![maps.swap(&name)],
+        fixes: maps.swaps(&name),
         subject: name,
     })
 }

@@ -201,7 +201,7 @@ impl<'a> Lowering<'a> {
             (Root::Anchor(anchor), []) if anchor.of.is_none() => return Some(self.ty(&anchor.ty)),
             (Root::Anchor(anchor), [last]) if anchor.of.is_some() && last.name == "IntoIter" => {
                 let collection = self.ty(&anchor.ty);
-                self.note_tree_iterator(&collection, anchor.ty.at.span);
+                self.note_map_iterator(&collection, anchor.ty.at.span);
                 let item = match self.model.std_name(collection.adt()?)? {
                     "BTreeMap" | "HashMap" => Ty::new(Head::Tuple, collection.args()[..2].iter().cloned()),
                     "BTreeSet" | "HashSet" | "Vec" | "VecDeque" => collection.arg(0).clone(),
@@ -260,7 +260,7 @@ impl<'a> Lowering<'a> {
                     self.notes.fix_all(arg, Fixity::InForeignType, last.prefix.span);
                 }
             }
-            if item.is_std() && self.model[item].attributes.derives.iter().any(|it| it == "OfTree") {
+            if item.is_std() && !self.model[item].attributes.derives.is_empty() {
                 self.mention(Ty::new(Head::Adt(item), args.clone()), last, path.scope, whole);
             }
             return Some(target.substitute(item, &args));
@@ -275,10 +275,12 @@ impl<'a> Lowering<'a> {
     }
 
     /// In `<BTreeMap<K, V> as IntoIterator>::IntoIter`, the map's name is that of an iterator.
-    fn note_tree_iterator(&mut self, collection: &Ty, anchor: Span) {
+    fn note_map_iterator(&mut self, collection: &Ty, anchor: Span) {
         let written = self.notes.mentions.last_mut().filter(|it| it.ty == *collection && anchor.contains(it.name.span));
-        if let Some(mention) = written.filter(|_| collection.adt() == Some(self.model.std_item("BTreeMap"))) {
-            mention.ty.head = Head::Adt(self.model.std_item("IntoIterOfTree"));
+        if let Some(mention) = written
+            && let Some(map @ ("BTreeMap" | "HashMap")) = collection.adt().and_then(|adt| self.model.std_name(adt))
+        {
+            mention.ty.head = Head::Adt(self.model.std_item(&format!("IntoIterOf{map}")));
         }
     }
 

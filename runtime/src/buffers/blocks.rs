@@ -12,15 +12,15 @@ use super::spares;
 
 #[cfg(not(feature = "std"))]
 mod spares {
-    use super::{Layout, NonNull};
+    use super::{Layout, NonNull, Reach};
 
-    pub fn take(_: Layout) -> Option<NonNull<u8>> {
+    pub fn take(_: Layout, _: Reach) -> Option<NonNull<u8>> {
         None
     }
 
     pub fn note_miss(_: Layout) {}
 
-    pub unsafe fn give(_: *mut u8, _: Layout) -> bool {
+    pub unsafe fn give(_: *mut u8, _: Layout, _: Reach) -> bool {
         false
     }
 }
@@ -31,6 +31,13 @@ pub(super) const MAX_KEPT_BYTES: usize = 8192;
 pub(super) const STEP: usize = 8;
 /// The least room for bytes. Most text fits, and so shares one shelf.
 const SHORT_BYTES: usize = 2 * STEP;
+
+/// Which shelves to look at. The shared ones are left to other functions, so that the usual path saves no registers.
+#[derive(Clone, Copy)]
+pub(super) enum Reach {
+    Own,
+    Shared,
+}
 
 /// The room for so many bytes, which are at least one and fit in an allocation.
 #[inline]
@@ -52,7 +59,7 @@ unsafe fn layout_of<T>(capacity: usize) -> Layout {
 /// A block for so many elements, if the thread has one.
 #[inline(always)]
 pub(super) fn spare<T>(capacity: usize) -> Option<NonNull<u8>> {
-    spares::take(Layout::array::<T>(capacity).ok()?)
+    spares::take(Layout::array::<T>(capacity).ok()?, Reach::Own)
 }
 
 /// A block for so many elements, which the global allocator can grow or free.
@@ -62,14 +69,20 @@ pub(super) fn spare<T>(capacity: usize) -> Option<NonNull<u8>> {
 #[inline(never)]
 pub(super) unsafe fn allocate<T>(capacity: usize) -> NonNull<u8> {
     // SAFETY: by the caller's promise.
-    unsafe { spares::take(layout_of::<T>(capacity)).unwrap_or_else(|| allocate_new(layout_of::<T>(capacity))) }
+    unsafe {
+        let layout = layout_of::<T>(capacity);
+        spares::take(layout, Reach::Own).unwrap_or_else(|| allocate_elsewhere(layout))
+    }
 }
 
 /// # Safety
 /// The layout is not empty.
 #[cold]
 #[inline(never)]
-unsafe fn allocate_new(layout: Layout) -> NonNull<u8> {
+unsafe fn allocate_elsewhere(layout: Layout) -> NonNull<u8> {
+    if let Some(block) = spares::take(layout, Reach::Shared) {
+        return block;
+    }
     spares::note_miss(layout);
     // SAFETY: by the caller's promise.
     NonNull::new(unsafe { alloc(layout) }).unwrap_or_else(|| handle_alloc_error(layout))
@@ -84,7 +97,21 @@ pub(super) unsafe extern "C" fn free<T>(block: *mut u8, capacity: usize) {
     // SAFETY: by the caller's promise.
     unsafe {
         let layout = layout_of::<T>(capacity);
-        if !spares::give(block, layout) {
+        if !spares::give(block, layout, Reach::Own) {
+            free_elsewhere(block, layout.size(), layout.align());
+        }
+    }
+}
+
+/// # Safety
+/// The block came from the global allocator with this size and alignment, and is not used again.
+#[cold]
+#[inline(never)]
+unsafe extern "C" fn free_elsewhere(block: *mut u8, size: usize, alignment: usize) {
+    // SAFETY: by the caller's promise.
+    unsafe {
+        let layout = Layout::from_size_align_unchecked(size, alignment);
+        if !spares::give(block, layout, Reach::Shared) {
             dealloc(block, layout);
         }
     }
@@ -97,7 +124,7 @@ pub(super) fn duplicate(bytes: &[u8]) -> (NonNull<u8>, usize) {
         return duplicate_long(bytes);
     }
     let layout = Layout::new::<[u8; SHORT_BYTES]>();
-    match spares::take(layout) {
+    match spares::take(layout, Reach::Own) {
         Some(block) => {
             // SAFETY: the block is ours, and has room for the bytes.
             unsafe { copy_short(bytes, block.as_ptr()) };

@@ -133,21 +133,6 @@ macro_rules! wraps_std {
 
         impl<$($param: Eq)?> Eq for $own {}
 
-        #[allow(clippy::non_canonical_partial_ord_impl)]
-        impl<$($param: PartialOrd)?> PartialOrd for $own {
-            #[inline(always)]
-            fn partial_cmp(&self, other: &Self) -> Option<core::cmp::Ordering> {
-                <$slice>::partial_cmp(self, other)
-            }
-        }
-
-        impl<$($param: Ord)?> Ord for $own {
-            #[inline(always)]
-            fn cmp(&self, other: &Self) -> core::cmp::Ordering {
-                <$slice as Ord>::cmp(self, other)
-            }
-        }
-
         impl<$($param: core::hash::Hash)?> core::hash::Hash for $own {
             #[inline(always)]
             fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
@@ -171,28 +156,10 @@ macro_rules! leave_to_std {
     )*)*};
 }
 
-/// `PartialEq` between types that can all be cut into slices.
-macro_rules! compare_as_slices {
-    ($([$($generics:tt)*] $left:ty, $right:ty;)*) => {$(
-        impl<$($generics)*> PartialEq<$right> for $left {
-            #[inline(always)]
-            fn eq(&self, other: &$right) -> bool {
-                self[..] == other[..]
-            }
-
-            // An element may define this apart from `eq`.
-            #[inline(always)]
-            #[allow(clippy::partialeq_ne_impl)]
-            fn ne(&self, other: &$right) -> bool {
-                self[..] != other[..]
-            }
-        }
-    )*};
-}
-
 #[cfg(feature = "arbitrary")]
 mod arbitrary;
 mod blocks;
+mod compare;
 mod convert;
 mod into_iter;
 mod room;

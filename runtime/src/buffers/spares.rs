@@ -8,7 +8,7 @@ use core::cell::Cell;
 use core::mem::size_of;
 use core::ptr::{null_mut, NonNull};
 
-use super::blocks::{MAX_KEPT_BYTES, STEP};
+use super::blocks::{Reach, MAX_KEPT_BYTES, STEP};
 
 /// The most that a thread keeps.
 const BUDGET_BYTES: usize = 2 << 20;
@@ -41,10 +41,12 @@ std::thread_local! {
 }
 
 /// Tells apart all layouts that are kept.
+#[inline]
 fn label(layout: Layout) -> u32 {
     (layout.size() as u32) << 8 | layout.align().trailing_zeros()
 }
 
+#[inline]
 fn is_kept(layout: Layout) -> bool {
     (size_of::<*mut u8>()..=MAX_KEPT_BYTES).contains(&layout.size())
 }
@@ -82,6 +84,7 @@ impl Spares {
         (steps < OWN_SIZES && alignment < OWN_ALIGNMENTS).then(|| &self.shelves[alignment * OWN_SIZES + steps])
     }
 
+    #[inline]
     fn shared_shelf(&self, layout: Layout) -> &Shelf {
         let hash = label(layout).wrapping_mul(0x9e37_79b1) >> 24;
         &self.shelves[OWN_SHELVES + hash as usize % SHARED_SHELVES]
@@ -89,9 +92,12 @@ impl Spares {
 
     /// The shelf that has this layout's blocks now.
     #[inline(always)]
-    fn shelf(&self, layout: Layout) -> Option<&Shelf> {
-        let shared = || Some(self.shared_shelf(layout)).filter(|it| is_kept(layout) && it.label.get() == label(layout));
-        self.own_shelf(layout).or_else(shared)
+    fn shelf(&self, layout: Layout, reach: Reach) -> Option<&Shelf> {
+        match reach {
+            Reach::Own => self.own_shelf(layout),
+            Reach::Shared if !is_kept(layout) => None,
+            Reach::Shared => Some(self.shared_shelf(layout)).filter(|it| it.label.get() == label(layout)),
+        }
     }
 
     fn note_miss(&self, layout: Layout) {
@@ -122,9 +128,9 @@ impl Spares {
 
 /// A block of exactly this layout, if the thread has one. A thread that is exiting has none.
 #[inline(always)]
-pub(super) fn take(layout: Layout) -> Option<NonNull<u8>> {
+pub(super) fn take(layout: Layout, reach: Reach) -> Option<NonNull<u8>> {
     let taken = SPARES.try_with(|spares| {
-        let shelf = spares.shelf(layout)?;
+        let shelf = spares.shelf(layout, reach)?;
         let block = shelf.pop()?;
         shelf.vacancies.set(shelf.vacancies.get().wrapping_add(1));
         spares.held_bytes.set(spares.held_bytes.get() - (layout.size() + BLOCK_OVERHEAD));
@@ -145,10 +151,10 @@ pub(super) fn note_miss(layout: Layout) {
 /// # Safety
 /// The block came from the global allocator with this layout. If it is kept, the caller no longer uses it.
 #[inline(always)]
-pub(super) unsafe fn give(block: *mut u8, layout: Layout) -> bool {
+pub(super) unsafe fn give(block: *mut u8, layout: Layout, reach: Reach) -> bool {
     let kept = SPARES.try_with(|spares| {
         let held = spares.held_bytes.get() + layout.size() + BLOCK_OVERHEAD;
-        let shelf = spares.shelf(layout).filter(|shelf| shelf.vacancies.get() != 0 && held <= BUDGET_BYTES)?;
+        let shelf = spares.shelf(layout, reach).filter(|shelf| shelf.vacancies.get() != 0 && held <= BUDGET_BYTES)?;
         shelf.vacancies.set(shelf.vacancies.get() - 1);
         spares.held_bytes.set(held);
         // SAFETY: the block is ours, and only layouts that hold an address get a vacancy.

@@ -1,6 +1,5 @@
 //! The recycled `String`.
 
-use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use alloc::string::{Drain, String as StdString};
 use core::fmt::{self, Write};
@@ -256,14 +255,4 @@ built_from! {
     [] String, String, false, |text, part| text.push_str(&part);
     [] String, StdString, false, |text, part| text.push_str(&part);
     [] StdString, String, false, |text, part| text.push_str(&part);
-}
-
-compare_as_slices! {
-    [] String, String;
-    [] String, str;
-    [] String, &str;
-    [] String, Cow<'_, str>;
-    [] str, String;
-    [] &str, String;
-    [] Cow<'_, str>, String;
 }

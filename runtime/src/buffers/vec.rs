@@ -2,6 +2,7 @@
 
 use alloc::boxed::Box;
 use alloc::vec::{Drain, Splice, Vec as StdVec};
+use core::cmp::Ordering;
 use core::ops::RangeBounds;
 use core::{mem, ptr, slice};
 
@@ -323,6 +324,39 @@ impl std::io::Write for Vec<u8> {
     fn flush(&mut self) -> std::io::Result<()> {
         Ok(())
     }
+}
+
+#[allow(clippy::non_canonical_partial_ord_impl)]
+impl<T: PartialOrd> PartialOrd for Vec<T> {
+    #[inline(always)]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        <[T]>::partial_cmp(self, other)
+    }
+}
+
+impl<T: Ord> Ord for Vec<T> {
+    #[inline(always)]
+    fn cmp(&self, other: &Self) -> Ordering {
+        <[T] as Ord>::cmp(self, other)
+    }
+}
+
+macro_rules! compare_as_slices {
+    ($([$($generics:tt)*] $left:ty, $right:ty;)*) => {$(
+        impl<$($generics)*> PartialEq<$right> for $left {
+            #[inline(always)]
+            fn eq(&self, other: &$right) -> bool {
+                self[..] == other[..]
+            }
+
+            // An element may define this apart from `eq`.
+            #[inline(always)]
+            #[allow(clippy::partialeq_ne_impl)]
+            fn ne(&self, other: &$right) -> bool {
+                self[..] != other[..]
+            }
+        }
+    )*};
 }
 
 compare_as_slices! {

@@ -4,10 +4,21 @@
 //! a random seed, up to [`MOST_QUICK_ENTRIES`], and from there on as std's do. Nothing lends out the inner table, since
 //! it could then outgrow the limit unseen.
 //!
-//! This module builds by itself on Rust 1.56.
+//! This module builds on Rust 1.56, beside the buffers.
 
 /// std's table of 256 slots is full with this many, so the change of hash takes the place of a growth.
 const MOST_QUICK_ENTRIES: usize = 224;
+
+/// As in std, half of the keys may be in a map already.
+#[inline]
+pub(crate) fn room_to_extend(is_empty: bool, items: &impl Iterator) -> usize {
+    let promised = items.size_hint().0;
+    if is_empty {
+        promised
+    } else {
+        promised - promised / 2
+    }
+}
 
 /// Methods that do what the inner table's do.
 macro_rules! forward {
@@ -113,9 +124,7 @@ macro_rules! table {
         impl<$key: Eq + Hash $(, $value)?> Extend<$item> for $own<$key $(, $value)?> {
             fn extend<I: IntoIterator<Item = $item>>(&mut self, items: I) {
                 let items = items.into_iter();
-                // As in std, half of the keys may be there already.
-                let promised = items.size_hint().0;
-                self.reserve(if self.is_empty() { promised } else { promised - promised / 2 });
+                self.reserve(super::room_to_extend(self.is_empty(), &items));
                 items.for_each(|item| self.add(item));
             }
         }

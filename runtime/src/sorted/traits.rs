@@ -1,28 +1,13 @@
 //! The map's traits that follow from its methods, each with the calls that std's makes on keys and values.
 
-use core::borrow::Borrow;
 use core::cmp::Ordering;
 use core::hash::{Hash, Hasher};
 use core::panic::{RefUnwindSafe, UnwindSafe};
-use core::{fmt, ops};
 
 use super::BTreeMap;
 
 impl<K, V> Unpin for BTreeMap<K, V> {}
 impl<K: RefUnwindSafe, V: RefUnwindSafe> UnwindSafe for BTreeMap<K, V> {}
-
-impl<K, V> Default for BTreeMap<K, V> {
-    #[inline]
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl<K: fmt::Debug, V: fmt::Debug> fmt::Debug for BTreeMap<K, V> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map().entries(self).finish()
-    }
-}
 
 impl<K: PartialEq, V: PartialEq> PartialEq for BTreeMap<K, V> {
     fn eq(&self, other: &Self) -> bool {
@@ -52,15 +37,6 @@ impl<K: Hash, V: Hash> Hash for BTreeMap<K, V> {
     }
 }
 
-impl<K: Ord + Borrow<Q>, Q: ?Sized + Ord, V> ops::Index<&Q> for BTreeMap<K, V> {
-    type Output = V;
-
-    #[inline]
-    fn index(&self, key: &Q) -> &V {
-        self.get(key).expect("no entry found for key")
-    }
-}
-
 impl<K: Ord, V> Extend<(K, V)> for BTreeMap<K, V> {
     #[inline]
     fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, entries: I) {
@@ -68,8 +44,5 @@ impl<K: Ord, V> Extend<(K, V)> for BTreeMap<K, V> {
     }
 }
 
-impl<K: Ord, V, const N: usize> From<[(K, V); N]> for BTreeMap<K, V> {
-    fn from(entries: [(K, V); N]) -> Self {
-        Self::from_iter(entries)
-    }
-}
+#[cfg(feature = "serde")]
+serde_map!(BTreeMap where Ord, with |_| BTreeMap::new());

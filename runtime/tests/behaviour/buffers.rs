@@ -218,3 +218,13 @@ fn serde_sees_stds_types() {
         assert_eq!(alloctune::String::deserialize(source()).map(String::from), String::deserialize(source()));
     }
 }
+
+#[test]
+fn text_compares_as_stds_does() {
+    let texts = ["", "\0", "a", "a\0", "ab", "ac", "b", "bb", "é", "è"];
+    for (left, right) in texts.iter().flat_map(|left| texts.map(|right| (*left, right))) {
+        let [own, other] = [left, right].map(alloctune::String::from);
+        assert_eq!((own.cmp(&other), own < other), (left.cmp(right), left < right));
+        assert_eq!([own == other, own == right, left == other], [left == right; 3]);
+    }
+}

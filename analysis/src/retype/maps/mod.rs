@@ -1,7 +1,7 @@
 //! Swaps a family's `HashMap`, `HashSet` or `BTreeMap` for the runtime's.
 
+mod lists;
 mod tables;
-mod trees;
 
 use super::{Kin, Usage, What};
 use crate::edit::{Draft, Step};
@@ -74,14 +74,22 @@ impl<'a> Maps<'a> {
         uses.filter(|(code, expr)| code.may_run_often(*expr)).collect()
     }
 
-    pub fn swap(&self, name: &str) -> Step<Candidate> {
-        self.family.blocker(&[&[Fixity::Serde], self.family.following_impls()].concat())?;
-        self.usages().try_for_each(allow)?;
-        let (mut draft, witness) =
-            if self.is_tree() { (self.list(name)?, "std_tree") } else { (self.rehash(name)?, "sip_hashed") };
+    /// Each of the runtime's types that could take its place, the likeliest best first.
+    pub fn swaps(&self, name: &str) -> Vec<Step<Candidate>> {
+        let is_open = self.family.blocker(&[&[Fixity::Serde], self.family.following_impls()].concat());
+        if let Err(blocker) = is_open.and_then(|()| self.usages().try_for_each(allow)) {
+            return vec![Err(blocker)];
+        }
+        let list = (self.family.name != "HashSet").then(|| self.list(name));
+        list.into_iter().chain((!self.is_tree()).then(|| self.rehash(name))).collect()
+    }
+
+    /// Gives the family the type of its name in the runtime's module `home`.
+    fn finish(&self, mut draft: Draft, home: &str) -> Step<Candidate> {
+        let witness = if self.is_tree() { "std_tree" } else { "sip_hashed" };
         draft.need_since(Library::Runtime, RustVersion::OF_COLLECTIONS);
         self.family.peers().for_each(|peer| draft.need_peer(peer));
-        self.rename(&mut draft)?;
+        self.rename(&mut draft, home)?;
         for (code, path) in self.usages().filter(|it| it.what == What::Own("new")).filter_map(|usage| usage.at) {
             let call = code.call_of(path).filter(|_| !code.is_const()).and_then(|(call, _)| code.editable(call).ok());
             call.inspect(|&call| draft.witness(call, witness));
@@ -89,12 +97,12 @@ impl<'a> Maps<'a> {
         draft.finish()
     }
 
-    fn rename(&self, draft: &mut Draft) -> Step {
+    fn rename(&self, draft: &mut Draft, home: &str) -> Step {
         let names = self.family.names();
         for mention in self.mentions() {
             let (mention, span) = mention.map(|it| (it, it.name.span))?;
-            if !draft.reimport("alloctune", mention, &names) {
-                draft.replace(span, format!("alloctune::{}", self.family.name));
+            if !draft.reimport(home, mention, &names) {
+                draft.replace(span, format!("{home}::{}", self.family.name));
                 draft.release(mention.scope, span);
             }
         }

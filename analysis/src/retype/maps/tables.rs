@@ -1,12 +1,18 @@
 //! What a hash table needs in order to change its hash.
 
 use super::Maps;
-use crate::Blocker;
 use crate::edit::{Draft, Step};
 use crate::retype::Kin;
+use crate::{Blocker, Candidate};
 
-impl<'a> Maps<'a> {
-    pub(super) fn rehash(&self, name: &str) -> Step<Draft<'a>> {
+impl Maps<'_> {
+    pub(super) fn rehash(&self, name: &str) -> Step<Candidate> {
+        self.keep_hashing_unseen()?;
+        let draft = Draft::new(self.facts, format!("hash the keys of `{name}` cheaply while they are few"));
+        self.finish(draft, "alloctune")
+    }
+
+    pub(super) fn keep_hashing_unseen(&self) -> Step {
         if let Some(usage) = self.usages().find(|usage| !self.facts.hashes_plainly(usage.ty.arg(0))) {
             return Err(Blocker::new("its keys may be hashed or compared by hand-written code", usage.span));
         }
@@ -16,6 +22,6 @@ impl<'a> Maps<'a> {
                 return Err(Blocker::new("its hasher is named", mention.name.span));
             }
         }
-        Ok(Draft::new(self.facts, format!("hash the keys of `{name}` cheaply while they are few")))
+        Ok(())
     }
 }
