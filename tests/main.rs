@@ -1,6 +1,7 @@
 //! Runs the built command on small workspaces, as a user would.
 
 mod check;
+mod derives;
 mod fix;
 mod generated;
 mod global_allocator;

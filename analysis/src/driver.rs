@@ -9,7 +9,7 @@ use crate::edit::Names;
 use crate::facts::Facts;
 use crate::retype::Pointers;
 use crate::rules::{Finder, Report};
-use crate::tree::ItemId;
+use crate::tree::{Item, ItemId};
 use crate::{Blocker, Candidate, Edit, Error, FileId, Finding, Rule, Span, TargetKind, Turn};
 
 fn is_selected(facts: &Facts, item: ItemId) -> bool {
@@ -60,8 +60,9 @@ fn code_reports(facts: &Facts) -> [Vec<(Rule, Report)>; 2] {
     let reports = items.par_iter().flat_map_iter(|&item| {
         let mut reports = Vec::new();
         let runs_seldom = matches!(facts.model.crate_of(item.unit).kind, TargetKind::Test | TargetKind::BuildScript);
-        let is_ours =
-            facts.model[item].attributes.unknown.is_none() && !facts.is_test_only(item, facts.model[item].span);
+        let Item { attributes, span, name_span, .. } = &facts.model[item];
+        // A function that another crate's macro writes has no place of its own.
+        let is_ours = attributes.unknown.is_none() && span != name_span && !facts.is_test_only(item, *span);
         if let Some(code) = facts.code(item).filter(|_| is_ours) {
             let mut names = Names::new(code);
             for &(rule, finder) in finders.iter().filter(|(rule, _)| !(runs_seldom && rule.is_minor())) {

@@ -20,10 +20,12 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 pub use finding::{Blocker, Candidate, Condition, Edit, Finding, Import, Library, Orphan, Peer, Requirement};
+pub use parse::providers::{DeclaredDerive, declared_derives};
 pub use rules::{Activation, Remedy, Rule, Turn};
 pub use source::{FileId, SourceFile, Sources, Span};
 pub use workspace::{
-    Dependency, Edition, Files, Options, Package, PackageId, RustVersion, Target, TargetKind, Workspace,
+    Dependency, DeriveCall, Edition, Expansion, Expansions, Files, Options, Package, PackageId, RustVersion, Target,
+    TargetKind, Workspace,
 };
 
 /// The `lib.rs` of the crate `alloctune_witness` (edition 2021), which [`Candidate::witness`] edits name.
@@ -36,6 +38,8 @@ pub struct Analysis {
     pub sources: Sources,
     /// The findings that no `// alloctune: allow(..)` comment silences, in source order.
     pub findings: Vec<Finding>,
+    /// Each derive that is not understood by itself, if [`Workspace::expansions`] are to be had.
+    pub derive_calls: Vec<DeriveCall>,
 }
 
 /// Why a workspace could not be analyzed.
@@ -84,7 +88,8 @@ pub fn analyze(workspace: &Workspace, files: &dyn Files, options: &Options) -> R
         // Freeing these takes a twentieth of the time, and nobody has to wait for it.
         let tables = (inferred.typed, inferred.declared, inferred.done, inferred.types.signatures);
         let sources = std::mem::take(&mut model.sources);
+        let derive_calls = model.units.iter_mut().flat_map(|unit| unit.derive_calls.drain(..)).collect();
         WORKERS.spawn(move || drop((tables, model)));
-        Ok(Analysis { sources, findings })
+        Ok(Analysis { sources, findings, derive_calls })
     })
 }

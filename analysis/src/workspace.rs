@@ -1,5 +1,6 @@
 //! What the analysis is given: packages, a way to read their files, and options.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -14,6 +15,31 @@ pub struct Workspace {
     pub packages: Vec<Package>,
     /// Where the compiler refused a new type for a `Vec` or a `String`. The values there keep theirs.
     pub refused: Vec<Span>,
+    /// What derives of other crates write, if the caller can find that out. [`crate::Analysis::derive_calls`] asks for it.
+    pub expansions: Option<Expansions>,
+}
+
+/// The calls whose result is known.
+pub type Expansions = BTreeMap<DeriveCall, Expansion>;
+
+/// A derive on one item.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct DeriveCall {
+    /// The item's package.
+    pub package: PackageId,
+    /// The last segment of the derive's path.
+    pub name: String,
+    /// The item as the derive would get it if every `cfg` held.
+    pub input: String,
+}
+
+/// The result of a [`DeriveCall`].
+#[derive(Clone, Debug)]
+pub struct Expansion {
+    /// What the derive writes.
+    pub code: String,
+    /// The attributes that only the derive reads.
+    pub helpers: Vec<String>,
 }
 
 /// An index into [`Workspace::packages`].

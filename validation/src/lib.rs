@@ -7,6 +7,7 @@ mod blame;
 pub mod cargo;
 pub mod commit;
 mod configurations;
+mod derives;
 mod draft;
 mod error;
 mod home;

@@ -10,6 +10,7 @@ use alloctune_rewrites::{AddedDependency, Rendering};
 
 use crate::cargo::{Cargo, output_of};
 use crate::configurations::Configurations;
+use crate::derives::Derives;
 use crate::draft::{read_if_present, resolved};
 use crate::ledger::{Ledger, circumstances};
 use crate::policy::Policy;
@@ -93,13 +94,15 @@ struct Run<'a> {
     steps: Vec<Step>,
     ledger: Ledger,
     configurations: Configurations,
+    derives: Derives<'a>,
 }
 
 impl<'a> Pipeline<'a> {
     /// Finds the fixes that are safe and that the judge keeps.
     pub fn run(self, judge: &'a mut dyn Judge) -> Result<Tuning, Error> {
         let Pipeline { project, home, plan, observer, .. } = self;
-        let first = self.analyze(Draft::default(), project.workspace.clone())?;
+        let derives = Derives::new(self.finder);
+        let first = self.analyze(Draft::default(), derives.inform(project.workspace.clone()))?;
         let mut ledger = Ledger::default();
         let mode = judge.mode();
         let at_start = circumstances(project, &first.draft, &first.analysis.sources, &mode);
@@ -110,7 +113,7 @@ impl<'a> Pipeline<'a> {
         let territory = plan.shard.map(|shard| shard.territory(&Fix::all(&first).collect::<Vec<_>>()));
         let steps = vec![Step { stage: Rc::clone(&first), fixes: Vec::new(), added: Vec::new() }];
         let mut run =
-            Run { pipeline: self, judge, territory, steps, ledger, configurations: Configurations::default() };
+            Run { pipeline: self, judge, territory, steps, ledger, configurations: Configurations::default(), derives };
 
         let (mut draft, mut summary) = (first.draft.clone(), Vec::new());
         let has_work = !run.open_findings().is_empty();
@@ -149,6 +152,21 @@ impl<'a> Pipeline<'a> {
 impl Run<'_> {
     fn stage(&self) -> Rc<Stage> {
         Rc::clone(&self.steps.last().expect("the first step stays").stage)
+    }
+
+    /// Has new derives expanded, and analyzes the latest files again with what they write.
+    fn read_derives(&mut self, lab: &Lab<'_>) -> Result<(), Error> {
+        let stage = self.stage();
+        if self.derives.learn(lab, &stage.analysis)? {
+            self.analyze_again(stage.workspace.clone())?;
+        }
+        Ok(())
+    }
+
+    fn analyze_again(&mut self, workspace: Workspace) -> Result<(), Error> {
+        let stage = self.pipeline.analyze(self.stage().draft.clone(), self.derives.inform(workspace))?;
+        self.steps.last_mut().expect("the first step stays").stage = stage;
+        Ok(())
     }
 
     /// For each finding of the latest stage, the fixes that are left to try.
@@ -207,13 +225,15 @@ impl Run<'_> {
     fn rounds(&mut self, lab: &Lab<'_>, mut suite: Option<&mut Suite>) -> Result<(), Error> {
         let mut narrowings = 0;
         while self.steps.len() <= MOST_STAGES {
+            self.read_derives(lab)?;
             let (stage, findings) = (self.stage(), self.open_findings());
             if findings.is_empty() {
                 break;
             }
-            let Run { ledger, configurations, .. } = self;
+            let Run { ledger, configurations, derives, .. } = self;
             let (suite, may_narrow) = (suite.as_deref_mut(), narrowings < MOST_NARROWINGS);
-            let round = Round { lab, stage: &stage, ledger, judge: self.judge, configurations, suite, may_narrow };
+            let round =
+                Round { lab, stage: &stage, ledger, judge: self.judge, configurations, derives, suite, may_narrow };
             let fixes = match round.run(findings)? {
                 Outcome::Kept(fixes) if fixes.is_empty() => continue,
                 Outcome::Kept(fixes) => fixes,
@@ -230,7 +250,7 @@ impl Run<'_> {
                 continue;
             }
             // The refused places have moved.
-            let mut workspace = Workspace { refused: Vec::new(), ..stage.workspace.clone() };
+            let mut workspace = self.derives.inform(Workspace { refused: Vec::new(), ..stage.workspace.clone() });
             for AddedDependency { package, name } in &rendering.added {
                 workspace.packages[package.0].dependencies.push(Dependency { crate_name: name.clone(), member: None });
             }
@@ -241,12 +261,9 @@ impl Run<'_> {
 
     /// Analyzes the latest files again, for fixes that leave the values at these places alone.
     fn narrow(&mut self, places: Vec<Span>) -> Result<(), Error> {
-        let stage = self.stage();
-        let mut workspace = stage.workspace.clone();
+        let mut workspace = self.stage().workspace.clone();
         workspace.refused.extend(places);
-        self.steps.last_mut().expect("the first step stays").stage =
-            self.pipeline.analyze(stage.draft.clone(), workspace)?;
-        Ok(())
+        self.analyze_again(workspace)
     }
 
     /// Runs the tests on the user's code, and learns how often they run each finding's.

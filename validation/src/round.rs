@@ -7,6 +7,7 @@ use alloctune_analysis::{Rule, Span, Turn};
 use alloctune_rewrites::Claims;
 
 use crate::configurations::Configurations;
+use crate::derives::Derives;
 use crate::ledger::Ledger;
 use crate::proof::Prover;
 use crate::sift::{Objection, Reason, sift};
@@ -22,6 +23,7 @@ pub(crate) struct Round<'a> {
     pub(crate) ledger: &'a mut Ledger,
     pub(crate) judge: &'a mut dyn Judge,
     pub(crate) configurations: &'a mut Configurations,
+    pub(crate) derives: &'a Derives<'a>,
     /// The tests, once they have failed. Until then they run only at the end.
     pub(crate) suite: Option<&'a mut Suite>,
     /// Whether the analysis may be asked for narrower fixes, if the late ones do not build.
@@ -144,12 +146,16 @@ impl Round<'_> {
         Ok(witnessed.kept)
     }
 
-    /// What the compiler has against these fixes together, or else a doc test that fixes have broken before.
+    /// What the compiler has against these fixes together, or else a derive, or a doc test that fixes have broken before.
     fn objection(&self, fixes: &[Fix]) -> Result<Option<Objection>, Error> {
-        let objection = self.prover().build(fixes)?;
-        let (None, Some(suite)) = (&objection, &self.suite) else { return Ok(objection) };
+        if let Some(objection) = self.prover().build(fixes)? {
+            return Ok(Some(objection));
+        }
         let rendering = self.stage.rewriter().fixes(&Fix::candidates(fixes))?;
-        Ok(suite.recheck(self.lab, &self.stage.with(&rendering))?.map(|(reason, errors)| {
+        let fixed = self.stage.with(&rendering);
+        let objection = self.derives.objection(self.lab, self.stage, &fixed)?.map(Objection::from);
+        let (None, Some(suite)) = (&objection, &self.suite) else { return Ok(objection) };
+        Ok(suite.recheck(self.lab, &fixed)?.map(|(reason, errors)| {
             let place = |error| blame::place_of(self.lab, &self.stage.analysis.sources, &rendering, error);
             Objection { places: errors.iter().filter_map(place).collect(), ..reason.into() }
         }))

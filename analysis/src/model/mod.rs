@@ -70,7 +70,7 @@ impl CrateId {
 impl Model {
     pub fn load(workspace: &Workspace, files: &dyn Files, closed_world: bool) -> Result<Model, Error> {
         let crates = crates::crates_of(workspace, closed_world);
-        let (sources, units) = parse::load(&crates, files)?;
+        let (sources, units) = parse::load(&crates, files, workspace.expansions.as_ref())?;
         let bindings = units.iter().map(|unit| unit.scopes.iter().map(|_| Bindings::default()).collect()).collect();
         let (by_file, gates, frozen) = Default::default();
         let mut model = Model { crates, sources, units, bindings, by_file, gates, frozen };

@@ -6,6 +6,7 @@ mod lower;
 mod macro_rules;
 #[cfg(test)]
 mod properties;
+pub(crate) mod providers;
 mod syntax;
 mod template;
 mod tokens;
@@ -22,7 +23,7 @@ use self::macro_rules::MacroTable;
 use self::syntax::{Lexemes, Refusal, SyntaxTree};
 use crate::model::Crate;
 use crate::tree::{CrateId, Gate, ItemKind, Unit, UnitId};
-use crate::{Edition, Error, FileId, Files, SourceFile, Sources, Span, TargetKind};
+use crate::{Edition, Error, Expansions, FileId, Files, SourceFile, Sources, Span, TargetKind};
 
 /// The signatures of the parts of std that the analysis understands.
 const STD_MODEL: &str = include_str!("../model/std.rs.txt");
@@ -45,6 +46,7 @@ struct Entry {
 struct Loader<'a> {
     crates: &'a [Crate],
     files: &'a dyn Files,
+    expansions: Option<&'a Expansions>,
     sources: Sources,
     file_ids: FxHashMap<PathBuf, FileId>,
     entries: Vec<Entry>,
@@ -53,7 +55,11 @@ struct Loader<'a> {
 }
 
 /// Reads every crate. The unit at index `n` is the root of the crate at index `n`.
-pub(crate) fn load(crates: &[Crate], files: &dyn Files) -> Result<(Sources, Vec<Unit>), Error> {
+pub(crate) fn load(
+    crates: &[Crate],
+    files: &dyn Files,
+    expansions: Option<&Expansions>,
+) -> Result<(Sources, Vec<Unit>), Error> {
     let std = Entry {
         krate: CrateId::STD,
         file: STD_FILE,
@@ -66,6 +72,7 @@ pub(crate) fn load(crates: &[Crate], files: &dyn Files) -> Result<(Sources, Vec<
     let mut loader = Loader {
         crates,
         files,
+        expansions,
         sources: Sources::default(),
         file_ids: FxHashMap::default(),
         entries: vec![std],
@@ -235,6 +242,8 @@ impl Loader<'_> {
                 .map(|(name, _)| &**name)
                 .collect(),
             macros: &self.macros,
+            package: owner.package,
+            expansions: self.expansions.filter(|_| *krate != CrateId::STD && !is_doc),
         };
         let mut lowered = lower::lower_file(tree.root(), setting);
         if is_unread && !is_doc {

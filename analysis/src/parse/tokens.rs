@@ -93,6 +93,8 @@ pub(super) enum SourceMap {
         base: u32,
     },
     Spelled(Spelling),
+    /// A procedural macro made the text, for the code at this place.
+    Nowhere(Span),
 }
 
 /// The words that go before and after some tokens so that they parse as a file.
@@ -175,12 +177,13 @@ impl SourceMap {
             SourceMap::Spelled(spelling) => {
                 spelling.locate(range).unwrap_or(Location { span: spelling.call, origin: Origin::Assembled })
             }
+            SourceMap::Nowhere(call) => Location { span: *call, origin: Origin::Assembled },
         }
     }
 
     pub fn mark(&self, range: TextRange) -> Mark {
         match self {
-            SourceMap::File { .. } => Mark::default(),
+            SourceMap::File { .. } | SourceMap::Nowhere(_) => Mark::default(),
             SourceMap::Spelled(spelling) => {
                 spelling.placed_at(range.start().into()).map_or(Mark::default(), |placed| placed.mark)
             }
@@ -218,7 +221,8 @@ impl SourceMap {
     fn token(&self, raw: Syntax, follows: &mut u32) -> Token {
         let range = raw.range();
         let location = self.locate(range);
-        let mut token = Token { at: Some(location), follows: *follows, ..Token::made_up(raw.kind(), raw.text()) };
+        let at = (!matches!(self, SourceMap::Nowhere(_))).then_some(location);
+        let mut token = Token { at, follows: *follows, ..Token::made_up(raw.kind(), raw.text()) };
         *follows = location.span.end;
         if let SourceMap::Spelled(spelling) = self
             && let Some(placed) = spelling.placed_at(range.start().into())

@@ -24,6 +24,7 @@ pub(crate) struct Unit {
     pub opaque: Vec<(Span, Vec<Name>)>,
     /// The start of each path that may go through an import that a fix cares about, with the scope it is written in.
     pub references: Vec<Reference>,
+    pub derive_calls: Vec<crate::DeriveCall>,
     /// Whether the file says `#![no_std]`, under a condition or not.
     pub no_std: bool,
 }

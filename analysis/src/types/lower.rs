@@ -9,7 +9,7 @@ use crate::tree::{
 };
 
 /// The types of std that carry a slot.
-const HEAP_TYPES: &[&str] = &["Box", "Rc", "Arc", "Vec", "String", "HashMap", "HashSet", "BTreeMap"];
+pub(crate) const HEAP_TYPES: &[&str] = &["Box", "Rc", "Arc", "Vec", "String", "HashMap", "HashSet", "BTreeMap"];
 /// Traits that add nothing to what `dyn Trait` or `impl Trait` can do.
 const SECONDARY_TRAITS: &[&str] = &["Send", "Sync", "Unpin", "Sized", "Static", "Clone", "Copy"];
 const MAX_ALIAS_DEPTH: usize = 16;

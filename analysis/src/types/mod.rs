@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use thin_vec::ThinVec;
 
 pub(crate) use self::fixity::Fixity;
-pub(crate) use self::lower::{Lowering, constant};
+pub(crate) use self::lower::{HEAP_TYPES, Lowering, constant};
 pub(crate) use self::notes::*;
 pub(crate) use self::per_item::{NotesPerItem, PerItem};
 pub(crate) use self::pool::{Pool, Pooled};

@@ -53,7 +53,7 @@ fn find(workspace: &Workspace, files: &dyn Files) -> Result<Analysis, alloctune_
     });
     let findings = findings.collect();
     let files = vec![SourceFile { path: target.root.clone(), text, edition: target.edition }];
-    Ok(Analysis { sources: Sources { files }, findings })
+    Ok(Analysis { sources: Sources { files }, findings, ..Analysis::default() })
 }
 
 #[test]

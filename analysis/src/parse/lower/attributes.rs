@@ -64,7 +64,11 @@ pub(super) fn attributes(node: Syntax<'_>) -> impl Iterator<Item = Syntax<'_>> {
 
 /// The attributes that apply in some configuration, by the last segment of their path.
 fn possible(node: Syntax<'_>) -> impl Iterator<Item = (&str, Syntax<'_>)> {
-    node.attributes().flat_map(Syntax::descendants).filter(|it| it.is::<ast::Meta>()).filter_map(|meta| {
+    node.attributes().flat_map(named_metas)
+}
+
+fn named_metas(attribute: Syntax<'_>) -> impl Iterator<Item = (&str, Syntax<'_>)> {
+    attribute.descendants().filter(|it| it.is::<ast::Meta>()).filter_map(|meta| {
         let is_cfg = meta.kind() == SyntaxKind::CFG_META;
         Some((if is_cfg { "cfg" } else { meta.child(SyntaxKind::PATH)?.last_name()?.text() }, meta))
     })
@@ -91,7 +95,8 @@ fn names_code(arguments: &str) -> bool {
     !arguments.split(',').all(is_plain)
 }
 
-pub(super) fn item_attributes(node: Syntax) -> Attributes {
+/// Derives and attributes with a name that is `seen` are left out.
+pub(super) fn item_attributes(node: Syntax, seen: &[Name]) -> Attributes {
     let mut found = Attributes::default();
     for (name, meta) in possible(node) {
         let arguments = || {
@@ -99,18 +104,34 @@ pub(super) fn item_attributes(node: Syntax) -> Attributes {
             meta.child(SyntaxKind::TOKEN_TREE).filter(|_| is_simple).map_or("", Syntax::text)
         };
         match name {
-            "derive" => found.derives.extend(arguments().split(',').filter_map(|path| words_in(path).last())),
+            "derive" => {
+                let names = arguments().split(',').filter_map(|path| words_in(path).last());
+                found.derives.extend(names.filter(|name| !seen.contains(name)))
+            }
             "repr" => {
                 found.is_foreign_facing |=
                     words_in(arguments()).any(|word| matches!(&*word, "C" | "transparent" | "packed" | "align"))
             }
             "no_mangle" | "export_name" | "link_section" => found.is_foreign_facing = true,
             "serde" if !names_code(arguments()) => {}
-            known if HARMLESS.contains(&known) => {}
+            known if HARMLESS.contains(&known) || seen.iter().any(|it| *it == known) => {}
             _ => found.unknown = Some(name.into()),
         }
     }
     found
+}
+
+/// An item's text as a derive gets it where every `cfg` holds.
+pub(super) fn unconditional_text(item: Syntax) -> String {
+    let offset = |node: Syntax| usize::from(node.range().start() - item.range().start());
+    let (mut text, mut done) = (String::new(), 0);
+    for attribute in item.descendants().filter(|it| it.kind() == SyntaxKind::ATTR) {
+        text += item.text().get(done..offset(attribute)).unwrap_or_default();
+        let kept = named_metas(attribute).filter(|(name, _)| !matches!(*name, "cfg" | "derive"));
+        text.extend(kept.map(|(_, meta)| format!("#[{}]", meta.text())));
+        done = done.max(offset(attribute) + attribute.text().len());
+    }
+    text + &item.text()[done..]
 }
 
 /// The text of the predicate of a `cfg` or `cfg_attr` on one line, without comments.

@@ -31,6 +31,8 @@ impl Lowerer<'_> {
 
     pub(super) fn item(&mut self, node: Syntax, parent: Option<ItemId>) {
         self.gate(node);
+        let is_derivable = matches!(node.kind(), STRUCT | ENUM);
+        self.seen_derives = is_derivable.then(|| self.expand_derives(node)).flatten().unwrap_or_default();
         match node.kind() {
             MODULE => self.module(node),
             USE => self.use_item(node),
@@ -77,6 +79,7 @@ impl Lowerer<'_> {
             }
             _ => {}
         }
+        self.seen_derives.clear();
     }
 
     /// Adds an item to its parent or to the current scope.
@@ -90,7 +93,7 @@ impl Lowerer<'_> {
             scope: self.scope,
             parent,
             visibility: visibility(node),
-            attributes: item_attributes(node),
+            attributes: item_attributes(node, &self.seen_derives),
             generics: self.generics(node),
             kind,
         };
@@ -122,7 +125,7 @@ impl Lowerer<'_> {
                 name: name.map_or_else(|| fields.len().to_string().into(), |name| unraw(name.text())),
                 visibility: inherited.unwrap_or_else(|| visibility(node)),
                 ty,
-                has_unknown_attribute: item_attributes(node).unknown.is_some(),
+                has_unknown_attribute: item_attributes(node, &self.seen_derives).unknown.is_some(),
             });
         }
         fields.trim();

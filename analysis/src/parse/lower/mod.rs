@@ -1,6 +1,7 @@
 //! Lowers one parsed file to a [`Unit`].
 
 mod attributes;
+mod derives;
 mod exprs;
 mod format;
 mod items;
@@ -22,7 +23,7 @@ use super::syntax::Syntax;
 use super::tokens::{Mark, SourceMap};
 use crate::tree::{Body, CrateId, ItemId, LocalId, Location, Name, Scope, ScopeId, Unit, UnitId};
 use crate::trim::Trim;
-use crate::{Edition, FileId, Span};
+use crate::{Edition, Expansions, FileId, PackageId, Span};
 
 /// What lowering a file depends on besides its text.
 pub(super) struct Setting<'a> {
@@ -37,6 +38,8 @@ pub(super) struct Setting<'a> {
     pub dependencies: Vec<CrateId>,
     pub foreign_crates: Vec<&'a str>,
     pub macros: &'a MacroTable,
+    pub package: PackageId,
+    pub expansions: Option<&'a Expansions>,
 }
 
 pub(super) struct Lowered {
@@ -90,6 +93,8 @@ struct Lowerer<'a> {
     /// How many more tokens macros may produce in this file.
     fuel: usize,
     open: OpenBody,
+    /// The derives of the current item whose code is lowered, and their helper attributes.
+    seen_derives: Vec<Name>,
 }
 
 const EXPANSION_FUEL: usize = 400_000;
@@ -106,6 +111,7 @@ pub(super) fn lower_file(file: Syntax, setting: Setting) -> Lowered {
         exported_macros: Vec::new(),
         opaque: Vec::new(),
         references: Vec::new(),
+        derive_calls: Vec::new(),
         no_std: attributes::says_no_std(file),
     };
     let mut lowerer = Lowerer {
@@ -125,6 +131,7 @@ pub(super) fn lower_file(file: Syntax, setting: Setting) -> Lowered {
         expansion_depth: 0,
         fuel: EXPANSION_FUEL,
         open: OpenBody::default(),
+        seen_derives: Vec::new(),
     };
     let span = Span { start: 0, ..lowerer.span(file) };
     lowerer.new_scope(None, true, span);

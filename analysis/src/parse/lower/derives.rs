@@ -1,0 +1,56 @@
+//! Lowers what a derive from another crate writes, where the caller has had it expanded.
+//!
+//! That code then counts like any other that cannot be edited, and the derive no longer holds the item's types.
+
+use ra_ap_syntax::SyntaxKind::*;
+use ra_ap_syntax::ast;
+
+use super::attributes::{item_attributes, unconditional_text};
+use super::macros::AS_ITEMS;
+use super::{Lowerer, words_in};
+use crate::parse::parse;
+use crate::parse::syntax::Syntax;
+use crate::parse::tokens::SourceMap;
+use crate::tree::Name;
+use crate::types::HEAP_TYPES;
+use crate::{DeriveCall, Peer, Span};
+
+const STD_DERIVES: &[&str] = &["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
+
+impl Lowerer<'_> {
+    /// Lowers the code of an item's derives. Returns the names of those that are seen, and of their helper attributes.
+    pub(super) fn expand_derives(&mut self, item: Syntax) -> Option<Vec<Name>> {
+        let expansions = self.setting.expansions.filter(|_| self.expansion_depth == 0)?;
+        let place = self.span(item.attributes().next()?);
+        item.descendants().find(|it| it.is::<ast::FieldList>())?;
+        let mut seen = Vec::new();
+        for name in item_attributes(item, &[]).derives {
+            if STD_DERIVES.contains(&&*name) || Peer::of_derive(&name).is_some() {
+                continue;
+            }
+            let call =
+                DeriveCall { package: self.setting.package, name: name.to_string(), input: unconditional_text(item) };
+            if let Some(expansion) = expansions.get(&call)
+                && self.derived_impls(&expansion.code, place).is_some()
+            {
+                seen.extend(expansion.helpers.iter().map(|helper| Name::from(&**helper)).chain([name]));
+            }
+            self.out.unit.derive_calls.push(call);
+        }
+        Some(seen)
+    }
+
+    /// Takes code that only implements things. A slot is named by its position, so the code may not spell one.
+    fn derived_impls(&mut self, code: &str, place: Span) -> Option<()> {
+        if words_in(code).any(|word| word == "Weak" || HEAP_TYPES.contains(&&*word)) {
+            return None;
+        }
+        let call = format!("derived! {{ {code}\n}}");
+        let tree = parse(&call, self.setting.edition).ok()?;
+        let trees = SourceMap::Nowhere(place).trees(tree.root().child(MACRO_CALL)?.child(TOKEN_TREE)?);
+        self.reparse(&trees, AS_ITEMS, place, |this, root| {
+            let is_nameless = |item: Syntax| matches!(item.kind(), IMPL | CONST) && !item.has(NAME);
+            root.all::<ast::Item>().all(is_nameless).then(|| this.items(root, None))
+        })
+    }
+}
