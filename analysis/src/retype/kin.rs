@@ -1,4 +1,4 @@
-//! Families that change together: their uses, what may notice the change, and the field or variable that stands for them in a report.
+//! Families that change together: their uses, what may notice the change, and what stands for them in a report.
 
 use super::Usage;
 use crate::edit::Step;

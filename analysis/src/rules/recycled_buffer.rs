@@ -27,7 +27,7 @@
 //! ```
 //!
 //! # What blocks it
-//! `Any`, a derive that is not std's, serde's or `Arbitrary`, an unknown macro, or a look at a capacity that could
+//! `Any`, a derive that is not understood, an unknown macro, or a look at a capacity that could
 //! differ from std's. An exported generic type keeps std's `Vec`, because only that may outlive what its elements
 //! borrow. Where the compiler refuses the new type, `fix` leaves the values at that place alone and tries the rest
 //! again.

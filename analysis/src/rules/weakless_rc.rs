@@ -23,7 +23,7 @@
 //! ```
 //!
 //! # What blocks it
-//! A raw pointer made from it, `Any`, a trait implemented for any `Rc<T>`, a derive that is neither std's nor serde's,
+//! A raw pointer made from it, `Any`, a trait implemented for any `Rc<T>`, a derive that is not understood,
 //! unsafe code or an unknown macro. An `Rc` that reaches code whose types are not known, or that `cfg` may turn into an
 //! `Arc`, changes only if it is a node of a tree or a list. In an exported generic type an `Rc` becomes
 //! `alloctune::lenient::Rc` and an `Arc` stays, because users may drop the type after what it borrows.

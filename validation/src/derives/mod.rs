@@ -49,7 +49,7 @@ impl<'a> Derives<'a> {
         let mut answers = self.answers.borrow_mut();
         let known = answers.len();
         for ((package, name), calls) in by_name {
-            if let Some(provider) = Provider::find(graph, lab.project.package(package), name) {
+            if let Some(provider) = Provider::find(lab, graph, lab.project.package(package), name) {
                 answers.extend(rig::expand(lab, &provider, &calls)?);
             }
         }

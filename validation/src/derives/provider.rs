@@ -32,7 +32,7 @@ pub(super) fn dependency_graph(lab: &Lab<'_>) -> Result<Option<Metadata>, Error>
 
 impl<'a> Provider<'a> {
     /// The only derive of this name among a member's dependencies, and those whose macros they may pass on.
-    pub(super) fn find(graph: &'a Metadata, member: &Package, name: &str) -> Option<Provider<'a>> {
+    pub(super) fn find(lab: &Lab<'_>, graph: &'a Metadata, member: &Package, name: &str) -> Option<Provider<'a>> {
         let resolve = graph.resolve.as_ref()?;
         let user = graph.workspace_packages().into_iter().find(|it| it.name == member.name)?;
         let below = |id: &PackageId| resolve[id].dependencies.iter();
@@ -43,12 +43,13 @@ impl<'a> Provider<'a> {
         let mut found: Vec<Provider> = Vec::new();
         for (package, Node { features, .. }) in near.into_iter().map(|id| (&graph[id], &resolve[id])) {
             let Some(library) = package.targets.iter().find(|target| target.is_proc_macro()) else { continue };
-            let source = fs::read_to_string(&library.src_path).ok()?;
+            let source = fs::read_to_string(lab.scratch.original(library.src_path.as_std_path())).ok()?;
             found.extend(declared_derives(&source, name)?.into_iter().map(|derive| {
                 let features = features.iter().map(|feature| feature.as_str()).collect();
                 Provider { package, library, features, source: source.clone(), derive }
             }));
         }
-        found.pop().filter(|_| found.is_empty())
+        // A build script could write to the real package, through the links that stand for it.
+        found.pop().filter(|it| found.is_empty() && !it.package.targets.iter().any(Target::is_custom_build))
     }
 }

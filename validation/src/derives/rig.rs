@@ -4,7 +4,7 @@
 //! saves the result, and a second crate uses that macro once for each item.
 
 use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
 
 use alloctune_analysis::{DeriveCall, Expansion};
@@ -56,7 +56,7 @@ fn lay_out(lab: &Lab<'_>, provider: &Provider<'_>, folder: &Path) -> io::Result<
     let copy = folder.join("provider");
     link_all_but(&home, &copy, within)?;
     fs::write(copy.join(within), format!("{source}\n{}", HOOK.replace("the_derive", &derive.function)))?;
-    fs::write(copy.join("Cargo.toml"), manifest_of(package, within, &library.edition.to_string(), original))?;
+    fs::write(copy.join("Cargo.toml"), manifest_of(package, within, &library.edition.to_string()))?;
 
     let mut manifest: DocumentMut = ASKER.parse().expect("it is TOML");
     manifest["dependencies"]["provider"]["package"] = value(package.name.as_str());
@@ -88,33 +88,27 @@ fn link_all_but(home: &Path, copy: &Path, file: &Path) -> io::Result<()> {
 }
 
 /// A manifest for the package that inherits nothing, and works in any folder.
-fn manifest_of(package: &Package, root: &Path, edition: &str, original: impl Fn(&Path) -> PathBuf) -> String {
-    let path = |path: &Path| value(&*path.to_string_lossy());
+fn manifest_of(package: &Package, root: &Path, edition: &str) -> String {
     let mut manifest = DocumentMut::new();
     manifest["package"]["name"] = value(package.name.as_str());
     manifest["package"]["version"] = value(package.version.to_string());
     manifest["package"]["edition"] = value(edition);
-    let script = package.targets.iter().find(|target| target.is_custom_build());
-    manifest["package"]["build"] = script.map_or(value(false), |it| path(&original(it.src_path.as_std_path())));
-    manifest["lib"]["path"] = path(root);
+    manifest["package"]["build"] = value(false);
+    manifest["lib"]["path"] = value(&*root.to_string_lossy());
     manifest["lib"]["proc-macro"] = value(true);
     for (feature, implied) in &package.features {
         manifest["features"][feature] = value(Array::from_iter(implied));
     }
-    for dependency in &package.dependencies {
-        let section = match dependency.kind {
-            DependencyKind::Normal => "dependencies",
-            DependencyKind::Build => "build-dependencies",
-            _ => continue,
-        };
+    for dependency in package.dependencies.iter().filter(|it| it.kind == DependencyKind::Normal) {
         let platform = dependency.target.as_ref().map_or("cfg(all())".to_owned(), ToString::to_string);
-        let entry = &mut manifest["target"][&platform][section][dependency.rename.as_ref().unwrap_or(&dependency.name)];
+        let entry =
+            &mut manifest["target"][&platform]["dependencies"][dependency.rename.as_ref().unwrap_or(&dependency.name)];
         entry["package"] = value(&dependency.name);
         entry["optional"] = value(dependency.optional);
         entry["default-features"] = value(dependency.uses_default_features);
         entry["features"] = value(Array::from_iter(&dependency.features));
         match &dependency.path {
-            Some(folder) => entry["path"] = path(&original(folder.as_std_path())),
+            Some(folder) => entry["path"] = value(folder.as_str()),
             None => entry["version"] = value(dependency.req.to_string()),
         }
     }

@@ -1,8 +1,9 @@
 //! Lookups by name and by number, in maps on both sides of the size at which ours turns to SipHash, and the
-//! life of a sorted map on both sides of the size at which ours turns to a tree.
+//! life of each listed map on both sides of the size at which it outgrows its list.
 
 use super::{Case, Pass};
 use rustc_hash::FxHashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::hint::black_box;
 
 const LOOKUPS: usize = 10_000;
@@ -23,7 +24,7 @@ macro_rules! lives {
             let names: Vec<String> = (0..$entries).map(|at| name(at * 7919 % $entries)).collect();
             Box::new(move || {
                 let life = |_| {
-                    let mut map = <$map>::new();
+                    let mut map = <$map>::default();
                     map.extend(names.iter().map(String::as_str).zip(0..));
                     black_box(black_box(&map).clone().into_values().sum::<usize>());
                     map.len()
@@ -34,20 +35,24 @@ macro_rules! lives {
     };
 }
 
-fn sorted_cases() -> [Case; 3] {
+fn listed_cases() -> [Case; 6] {
     macro_rules! case {
-        ($entries:literal) => {
-            Case::new(
-                "BTreeMap",
-                concat!("life with ", $entries, " names"),
-                &[
-                    ("ours", lives!(alloctune::BTreeMap<&str, usize>, $entries)),
-                    ("std", lives!(std::collections::BTreeMap<&str, usize>, $entries)),
-                ],
-            )
+        ($group:literal, $entries:literal, $($peer:literal $map:ty),*) => {
+            Case::new($group, concat!("life with ", $entries, " names"), &[$(($peer, lives!($map, $entries))),*])
         };
     }
-    [case!(4), case!(24), case!(1000)]
+    macro_rules! tree {
+        ($entries:literal) => {
+            case!("BTreeMap", $entries, "ours" alloctune::BTreeMap<&str, usize>, "std" BTreeMap<&str, usize>)
+        };
+    }
+    macro_rules! table {
+        ($entries:literal) => {
+            case!("small_map", $entries, "ours" alloctune::small_map::HashMap<&str, usize>,
+                "std" HashMap<&str, usize>, "FxHashMap" FxHashMap<&str, usize>)
+        };
+    }
+    [table!(4), table!(24), table!(1000), tree!(4), tree!(24), tree!(1000)]
 }
 
 pub(super) fn cases() -> Vec<Case> {
@@ -58,7 +63,7 @@ pub(super) fn cases() -> Vec<Case> {
                 concat!($entries, " ", $keys),
                 &[
                     ("ours", lookups!(alloctune::HashMap<_, usize>, $entries, $key)),
-                    ("std", lookups!(std::collections::HashMap<_, usize>, $entries, $key)),
+                    ("std", lookups!(HashMap<_, usize>, $entries, $key)),
                     ("FxHashMap", lookups!(FxHashMap<_, usize>, $entries, $key)),
                 ],
             )
@@ -68,7 +73,7 @@ pub(super) fn cases() -> Vec<Case> {
     cases
         .into_iter()
         .chain([case!(5000, "names", name), case!(5000, "numbers", std::convert::identity::<usize>)])
-        .chain(sorted_cases())
+        .chain(listed_cases())
         .collect()
 }
 
