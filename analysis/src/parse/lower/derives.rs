@@ -7,15 +7,25 @@ use ra_ap_syntax::ast;
 
 use super::attributes::{item_attributes, unconditional_text};
 use super::macros::AS_ITEMS;
-use super::{Lowerer, words_in};
+use super::Lowerer;
 use crate::parse::parse;
 use crate::parse::syntax::Syntax;
-use crate::parse::tokens::SourceMap;
+use crate::parse::tokens::{SourceMap, Tree, each_token};
 use crate::tree::Name;
 use crate::types::HEAP_TYPES;
 use crate::{DeriveCall, Peer, Span};
 
 const STD_DERIVES: &[&str] = &["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
+
+/// A variant of `owner` may have such a name too.
+fn names_heap_type(code: &[Tree], owner: &str) -> bool {
+    let mut texts: Vec<&str> = vec!["", ""];
+    each_token(code, &mut |token| texts.push(&token.text));
+    texts.array_windows().any(|&[qualifier, separator, name]| {
+        let is_variant = separator == "::" && ["Self", owner].contains(&qualifier);
+        !is_variant && (name == "Weak" || HEAP_TYPES.contains(&name))
+    })
+}
 
 impl Lowerer<'_> {
     /// Lowers the code of an item's derives. Returns the names of those that are seen, and of their helper attributes.
@@ -31,7 +41,7 @@ impl Lowerer<'_> {
             let call =
                 DeriveCall { package: self.setting.package, name: name.to_string(), input: unconditional_text(item) };
             if let Some(expansion) = expansions.get(&call)
-                && self.derived_impls(&expansion.code, place).is_some()
+                && self.derived_impls(&expansion.code, item.child(NAME)?.text(), place).is_some()
             {
                 seen.extend(expansion.helpers.iter().map(|helper| Name::from(&**helper)).chain([name]));
             }
@@ -41,13 +51,13 @@ impl Lowerer<'_> {
     }
 
     /// Takes code that only implements things. A slot is named by its position, so the code may not spell one.
-    fn derived_impls(&mut self, code: &str, place: Span) -> Option<()> {
-        if words_in(code).any(|word| word == "Weak" || HEAP_TYPES.contains(&&*word)) {
-            return None;
-        }
+    fn derived_impls(&mut self, code: &str, owner: &str, place: Span) -> Option<()> {
         let call = format!("derived! {{ {code}\n}}");
         let tree = parse(&call, self.setting.edition).ok()?;
         let trees = SourceMap::Nowhere(place).trees(tree.root().child(MACRO_CALL)?.child(TOKEN_TREE)?);
+        if names_heap_type(&trees, owner) {
+            return None;
+        }
         self.reparse(&trees, AS_ITEMS, place, |this, root| {
             let is_nameless = |item: Syntax| matches!(item.kind(), IMPL | CONST) && !item.has(NAME);
             root.all::<ast::Item>().all(is_nameless).then(|| this.items(root, None))
