@@ -8,6 +8,25 @@ pub fn with_score(input: proc_macro::TokenStream, score: &str) -> proc_macro::To
     format!("impl {name} {{ fn score(&self) -> usize {{ {score} }} }}").parse().unwrap()
 }"#;
 
+/// The trait has its derive's name, and the derive's code names the crate.
+const WALKS: &str = "
+extern crate self as subject;
+use derives::Walk;
+use walks::*;
+
+mod walks {
+    pub trait Walk {
+        fn walk(&self) -> usize;
+    }
+
+    impl Walk for Box<crate::Walked> {
+        fn walk(&self) -> usize {
+            1 + self.score()
+        }
+    }
+}
+";
+
 fn list(name: &str, attributes: &str) -> String {
     format!(
         "{attributes}\nstruct {name} {{\n    next: Option<Box<{name}>>,\n}}\n
@@ -25,7 +44,8 @@ fn {}() -> usize {{
 #[test]
 fn a_derive_lets_a_type_change_unless_it_could_tell() {
     let lists = [
-        list("Walked", "/// A list.\n#[cfg_attr(all(), derive(derives::Walk), walk(all))]"),
+        WALKS.to_owned(),
+        list("Walked", "/// A list.\n#[cfg_attr(all(), derive(Walk), walk(all))]"),
         list("Spelled", "#[derive(derives::Spell)]"),
         list("Named", "#[derive(derives::Name)]"),
     ];

@@ -38,6 +38,8 @@ pub struct DeriveCall {
 pub struct Expansion {
     /// What the derive writes.
     pub code: String,
+    /// The name of its crate, which exports nothing but macros.
+    pub provider: String,
     /// The attributes that only the derive reads.
     pub helpers: Vec<String>,
 }

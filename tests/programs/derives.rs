@@ -8,7 +8,7 @@ mod item;
 /// Walks the field.
 #[proc_macro_derive(Walk, attributes(walk))]
 pub fn walk(input: TokenStream) -> TokenStream {
-    item::with_score(input, "1 + self.next.as_ref().map_or(0, |next| next.score())")
+    item::with_score(input, "self.next.as_ref().map_or(0, |next| subject::Walk::walk(next))")
 }
 
 /// Looks at how the field's type is spelled.

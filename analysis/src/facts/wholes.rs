@@ -32,6 +32,12 @@ impl Family<'_> {
         matches!(name, "Box" | "Rc").then_some(name)
     }
 
+    /// Whether it has an `impl` for a pointer to anything. Unknown code may call that on pointers which stay std's.
+    fn serves_other_pointers(&self) -> bool {
+        (self.has(Fixity::Implemented) || self.has(Fixity::Extended))
+            && self.types().any(|ty| matches!(ty.arg(0).head, Head::Param(_)))
+    }
+
     /// What it points to, unless that is generic or not known anywhere.
     fn known_pointee(&self) -> Option<&Ty> {
         self.types().map(|ty| ty.arg(0)).find(|it| !matches!(it.head, Head::Unknown | Head::Param(_)))
@@ -55,7 +61,11 @@ impl Facts<'_> {
         let with_foreign_traits = self.with_foreign_traits();
         let mut wholes: Vec<Vec<FamilyId>> = (by_node.into_iter())
             .filter(|((pointer, node), families)| {
-                let is_open = |family: &&Family| !family.is_exported && family.blocker(COPED_WITH_BY_WHOLES).is_ok();
+                let is_open = |family: &&Family| {
+                    !family.is_exported
+                        && !family.serves_other_pointers()
+                        && family.blocker(COPED_WITH_BY_WHOLES).is_ok()
+                };
                 families.iter().all(is_open)
                     && self.is_plain_node(*node)
                     && !with_foreign_traits.contains(node)

@@ -34,11 +34,14 @@ impl Inference<'_> {
             ItemKind::Impl { .. } => {
                 let header = signature.implements.iter().flat_map(|bound| &bound.args);
                 let of = signature.implements.as_ref().and_then(|bound| bound.of);
-                let reason = match of {
-                    _ if self.is_conversion(of) => Fixity::Converted,
-                    Some(of) if !of.is_std() && !self.catches_contents(of) => Fixity::Extended,
-                    _ => Fixity::Implemented,
-                };
+                let reason =
+                    match of {
+                        _ if self.is_conversion(of) => Fixity::Converted,
+                        Some(of) if !of.is_std() && !self.catches_contents(of) => {
+                            if self.only_forwards(self.owner, of) { Fixity::Forwarded } else { Fixity::Extended }
+                        }
+                        _ => Fixity::Implemented,
+                    };
                 self.fix_declared(&header.collect::<Vec<&Ty>>(), reason);
             }
             ItemKind::Fn(function) => {

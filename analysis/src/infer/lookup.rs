@@ -94,9 +94,11 @@ impl Inference<'_> {
                     if pass == Pass::Value { step.clone() } else { Ty::reference(step.clone(), pass == Pass::Unique) };
                 let Some((callee, answer)) = self.method_on(&receiver, name, scope) else { continue };
                 // Which impl of such a trait applies can turn on what is not modelled, such as the pointer being `Copy`.
-                let is_pointer =
-                    matches!(self.types.std_name(self.resolved(step).peeled()), Some("Box" | "Rc" | "Arc"));
-                if (answer == Answer::Maybe || is_pointer) && !callee.is_std() {
+                let is_delicate = || match self.types.std_name(self.resolved(step).peeled()) {
+                    Some("Box") => !self.is_forwarded_by_boxes(callee),
+                    name => matches!(name, Some("Rc" | "Arc")),
+                };
+                if !callee.is_std() && (answer == Answer::Maybe || is_delicate()) {
                     self.escape(step);
                 }
                 self.pass_through(&steps[..at]);

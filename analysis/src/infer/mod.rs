@@ -7,6 +7,7 @@ mod alternatives;
 mod autoderef;
 mod calls;
 mod exprs;
+mod forwarding;
 mod handovers;
 mod items;
 mod lookup;

@@ -106,12 +106,20 @@ impl Model {
         };
         let external =
             || self.extern_crate(scope, name).filter(|_| namespace == Namespace::Type).map(|it| smallvec![it]);
+        // An `extern crate` in the root names its crate everywhere.
+        let declared_at_root = || {
+            let declares = |it: &Use| it.is_extern_crate && it.name.as_deref() == Some(name);
+            let binding =
+                self.bound(krate.root(), name, namespace).filter(|_| self[krate.root()].uses.iter().any(declares));
+            binding.map(|binding| Meanings::from_slice(&binding.meanings))
+        };
         let from_prelude =
             || self.bound(self.prelude(), name, namespace).map(|binding| Meanings::from_slice(&binding.meanings));
         found
             .map(|binding| Meanings::from_slice(&binding.meanings))
             .or_else(external)
             .or_else(from_prelude)
+            .or_else(declared_at_root)
             .unwrap_or_default()
     }
 

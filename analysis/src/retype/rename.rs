@@ -76,7 +76,7 @@ pub(super) fn coped_with(family: &Family) -> &'static [Fixity] {
         _ if family.is_whole => COPED_WITH_BY_WHOLES,
         true if family.name == "Box" && !family.fields.is_empty() => &[Fixity::UnknownSource, Fixity::Converted],
         true => &[],
-        false if family.name == "Box" => &[Fixity::Serde, Fixity::Arbitrary],
+        false if family.name == "Box" => &[Fixity::Serde, Fixity::Arbitrary, Fixity::Forwarded],
         false => &[Fixity::Serde],
     }
 }

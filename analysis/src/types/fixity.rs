@@ -26,6 +26,8 @@ pub(crate) enum Fixity {
     Converted,
     /// A trait of the workspace is implemented with it, and for nothing that a call which misses it could fall through to.
     Extended,
+    /// The same for any `Box<T>`, with methods that only call those of `T`.
+    Forwarded,
     Conditional,
     Macro,
     Unresolved,
@@ -60,7 +62,9 @@ impl Fixity {
             Fixity::Serde => "serde writes or reads it",
             Fixity::Arbitrary => "a fuzzer makes it",
             Fixity::Bound => "a where clause names it",
-            Fixity::Implemented | Fixity::Converted | Fixity::Extended => "a trait is implemented with it",
+            Fixity::Implemented | Fixity::Converted | Fixity::Extended | Fixity::Forwarded => {
+                "a trait is implemented with it"
+            }
             Fixity::Conditional => "`cfg` picks its pointer",
             Fixity::Macro => "a macro that is not understood names it",
             Fixity::Unresolved => "code whose types are not known may use it",
@@ -86,6 +90,7 @@ impl Fixity {
                 | Implemented
                 | Converted
                 | Extended
+                | Forwarded
                 | Bound
                 | Conditional
         )

@@ -41,7 +41,14 @@ pub(super) fn expand(
     Build::run(command.env("ALLOCTUNE_ANSWERS", answers.path()))?;
     let answer = |(number, &call): (usize, &&DeriveCall)| {
         let code = fs::read_to_string(answers.path().join(number.to_string())).ok()?;
-        Some((call.clone(), Expansion { code, helpers: provider.derive.helpers.clone() }))
+        Some((
+            call.clone(),
+            Expansion {
+                code,
+                provider: provider.library.name.replace('-', "_"),
+                helpers: provider.derive.helpers.clone(),
+            },
+        ))
     };
     Ok(calls.iter().enumerate().filter_map(answer).collect())
 }

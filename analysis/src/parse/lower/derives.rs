@@ -5,15 +5,15 @@
 use ra_ap_syntax::SyntaxKind::*;
 use ra_ap_syntax::ast;
 
+use super::Lowerer;
 use super::attributes::{item_attributes, unconditional_text};
 use super::macros::AS_ITEMS;
-use super::Lowerer;
 use crate::parse::parse;
 use crate::parse::syntax::Syntax;
 use crate::parse::tokens::{SourceMap, Tree, each_token};
-use crate::tree::Name;
+use crate::tree::{Name, Path};
 use crate::types::HEAP_TYPES;
-use crate::{DeriveCall, Peer, Span};
+use crate::{DeriveCall, Expansions, Peer, Span};
 
 const STD_DERIVES: &[&str] = &["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
 
@@ -48,6 +48,13 @@ impl Lowerer<'_> {
             self.out.unit.derive_calls.push(call);
         }
         Some(seen)
+    }
+
+    /// Such an import would seem to hide a trait of the same name.
+    pub(super) fn imports_derive(&self, path: &Path) -> bool {
+        let [krate, _] = &path.segments[..] else { return false };
+        let mut expansions = self.setting.expansions.into_iter().flat_map(Expansions::values);
+        self.setting.foreign_crates.contains(&&*krate.name) && expansions.any(|it| *krate.name == *it.provider)
     }
 
     /// Takes code that only implements things. A slot is named by its position, so the code may not spell one.

@@ -100,6 +100,9 @@ impl Lowerer<'_> {
             Some(rename) => Some(rename.child(NAME).map_or("_".into(), |name| unraw(name.text()))),
             None => Some(path.segments.last().map(|last| last.name.clone()).unwrap_or_default()),
         };
+        if self.imports_derive(&path) {
+            return;
+        }
         let leaf = self.span(tree);
         if let (Root::Relative, Some(first)) = (&path.root, path.segments.first()) {
             self.out.unit.references.push(Reference { name: first.name.clone(), scope: self.scope.index, span: leaf });
