@@ -46,10 +46,11 @@ fn a_derive_lets_a_type_change_unless_it_could_tell() {
     let lists = [
         WALKS.to_owned(),
         list("Walked", "/// A list.\n#[cfg_attr(all(), derive(Walk), walk(all))]"),
+        list("Counted", "#[derive(derives::Count)]"),
         list("Spelled", "#[derive(derives::Spell)]"),
         list("Named", "#[derive(derives::Name)]"),
     ];
-    let main = lists.concat() + "fn main() {\n    println!(\"{} {} {}\", walked(), spelled(), named());\n}\n";
+    let main = lists.concat() + "fn main() {\n    println!(\"{:?}\", [walked(), counted(), spelled(), named()]);\n}\n";
     let root = "[dependencies]\nderives.path = \"derives\"\n[workspace]\npackage.version = \"0.2.0\"\n";
     let library =
         "[package]\nname = \"derives\"\nversion.workspace = true\nedition = \"2021\"\n[lib]\nproc-macro = true\n";
@@ -65,7 +66,7 @@ fn a_derive_lets_a_type_change_unless_it_could_tell() {
     let before = output();
     sandbox
         .run("fix --rule pooled-box --no-measure --allow-no-vcs --offline")
-        .expect(0, &["Kept 1 of 2 fixes", "the derive `Spell` would write other code", "1 finding has no fix"]);
+        .expect(0, &["Kept 2 of 3 fixes", "the derive `Spell` would write other code", "1 finding has no fix"]);
     assert!(sandbox.read("src/main.rs").contains("Option<alloctune::Box<Walked>>"));
     assert_eq!(sandbox.read("derives/src/lib.rs"), include_str!("programs/derives.rs"));
     assert_eq!(output(), before);

@@ -5,6 +5,12 @@ use proc_macro::TokenStream;
 
 mod item;
 
+/// Ignores the field.
+#[proc_macro_derive(Count)]
+pub fn count(input: TokenStream) -> TokenStream {
+    item::with_score(input, "7")
+}
+
 /// Walks the field.
 #[proc_macro_derive(Walk, attributes(walk))]
 pub fn walk(input: TokenStream) -> TokenStream {

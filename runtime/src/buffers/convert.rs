@@ -48,6 +48,15 @@ convert_buffers! {
     [T] Vec<T> => VecDeque<T>, |elements| elements.into_std().into();
 }
 
+impl core::str::FromStr for String {
+    type Err = core::convert::Infallible;
+
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
+    }
+}
+
 #[cfg(feature = "std")]
 convert_buffers! {
     [] String => Arc<str>, |text| text.as_str().into();

@@ -60,12 +60,15 @@ fn lay_out(lab: &Lab<'_>, provider: &Provider<'_>, folder: &Path) -> io::Result<
     let root = original(library.src_path.as_std_path());
     // A root outside its package loses its modules, and so fails to build.
     let within: &Path = root.strip_prefix(&home).unwrap_or(Path::new("lib.rs"));
-    let copy = folder.join("provider");
+    // Cargo tells members apart by their paths within their workspace, and all rigs share one target folder.
+    let name = folder.file_name().expect("it was joined").to_string_lossy();
+    let copy = folder.join(&*name);
     link_all_but(&home, &copy, within)?;
     fs::write(copy.join(within), format!("{source}\n{}", HOOK.replace("the_derive", &derive.function)))?;
     fs::write(copy.join("Cargo.toml"), manifest_of(package, within, &library.edition.to_string()))?;
 
     let mut manifest: DocumentMut = ASKER.parse().expect("it is TOML");
+    manifest["dependencies"]["provider"]["path"] = value(&*name);
     manifest["dependencies"]["provider"]["package"] = value(package.name.as_str());
     manifest["dependencies"]["provider"]["features"] = value(Array::from_iter(features.iter().copied()));
     fs::write(folder.join("Cargo.toml"), manifest.to_string())?;
@@ -77,7 +80,7 @@ const ASKER: &str = r#"
 workspace = {}
 package = { name = "alloctune-questions", version = "0.0.0", edition = "2021" }
 lib.path = "questions.rs"
-dependencies.provider = { path = "provider", default-features = false }
+dependencies.provider = { default-features = false }
 "#;
 
 /// Mirrors a package with links, and leaves room for a manifest and for one file.

@@ -137,9 +137,11 @@ impl Draft<'_> {
             let conditions = |span: Span| model.conditions(scope.unit, span).collect::<Vec<&str>>();
             let (own, given) = (conditions(leaf), conditions(module.span));
             let path = import.path.segments.iter().map(|it| &*it.name).collect::<Vec<&str>>().join("::");
-            let is_gated = |it: &mut Span| module.span.contains(*it) && conditions(*it).len() > own.len();
+            let is_gated =
+                |it: &mut Span| module.span.contains(*it) && conditions(*it).iter().any(|it| !own.contains(it));
             gated.extend(references.extract_if(.., is_gated).map(|reference| {
-                let mut needed = conditions(reference);
+                let mut needed = own.clone();
+                needed.extend(conditions(reference).into_iter().filter(|it| !own.contains(it)));
                 needed.retain(|it| !given.contains(it));
                 needed.dedup();
                 let cfg = if let [only] = needed[..] { only.to_owned() } else { format!("all({})", needed.join(", ")) };

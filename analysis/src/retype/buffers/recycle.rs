@@ -13,7 +13,7 @@ use crate::types::{Fixity, Head, Prim, Sight, Ty};
 use crate::{Blocker, Candidate, Library, RustVersion, TargetKind};
 
 const TRAITS: &[&str] =
-    &["PartialEq", "PartialOrd", "AsMut", "From", "FromIterator", "Extend", "Write", "Add", "AddAssign"];
+    &["PartialEq", "PartialOrd", "AsMut", "From", "FromStr", "FromIterator", "Extend", "Write", "Add", "AddAssign"];
 /// The functions of std's types that the runtime's lack.
 const MISSING_FUNCTIONS: &[&str] = &["from_raw_parts", "from_utf8", "from_utf8_lossy"];
 /// The numbers that are no smaller than a pointer.
