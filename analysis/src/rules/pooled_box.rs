@@ -25,8 +25,8 @@
 //!
 //! # What blocks it
 //! `into_raw`, `leak`, `Any`, an `impl` for any `Box<T>` that does more than forward, unsafe code, or a derive or macro
-//! that is not understood; and a partial move that would run the rest's destructor earlier. Boxes that reach
-//! code whose types are not known change only if they are the nodes of one tree or list, and then all of them do.
+//! that is not understood; and a partial move that would run the rest's destructor earlier. Boxes that reach code whose
+//! types are not known change only if they are the nodes of one tree or list, and then all of them do.
 
 use super::{Finder, Report};
 use crate::retype::{Pointers, Replacement};

@@ -32,8 +32,8 @@
 //! ```
 //!
 //! # What blocks it
-//! A key that users choose, or that has `Hash`, a comparison or `Borrow` written by hand: such code may count its calls, or
-//! work only with SipHash. Also `capacity`, set algebra, `Any`, a derive that is not understood, and code
+//! A key that users choose, or that has `Hash`, a comparison or `Borrow` written by hand: such code may count its
+//! calls, or work only with SipHash. Also `capacity`, set algebra, `Any`, a derive that is not understood, and code
 //! whose types are not known. For a tree also `range`, a cell in its key, the address of an entry, and a `zip` with an
 //! effect on either side.
 

@@ -1,7 +1,7 @@
 //! The ways to walk a map.
 
 /// An iterator over `$list` or over `grown`'s iterator of that name. `$part` picks the item from an entry, and `shows`
-/// lists what that is made of. The macro `$more` adds methods, given the iterator's name.
+/// lists what that is made of. The macro `$more` adds methods and traits, given the iterator's name.
 macro_rules! iterators {
     ($more:ident; $($name:ident<$($life:lifetime)?>: $item:ty = $list:ty, $entry:pat => $part:expr, shows $($shown:ident)*;)*) => {$(
         #[doc = concat!("As std's `", stringify!($name), "`.")]

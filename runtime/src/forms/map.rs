@@ -1,7 +1,7 @@
 //! The methods and traits that follow from a way to search the list.
 
-/// Implements a map for keys with these bounds. Its module has `MOST_LISTED`, the functions `search` and `place`, and the
-/// method `outgrow`.
+/// Implements a map for keys with these bounds. Its module has `MOST_LISTED`, the functions `search` and `place`, and
+/// the method `outgrow`.
 macro_rules! listed_map {
     ($map:ident where $($bound:ident)*) => {
         impl<K, V> $map<K, V> {

@@ -41,14 +41,8 @@ pub(super) fn expand(
     Build::run(command.env("ALLOCTUNE_ANSWERS", answers.path()))?;
     let answer = |(number, &call): (usize, &&DeriveCall)| {
         let code = fs::read_to_string(answers.path().join(number.to_string())).ok()?;
-        Some((
-            call.clone(),
-            Expansion {
-                code,
-                provider: provider.library.name.replace('-', "_"),
-                helpers: provider.derive.helpers.clone(),
-            },
-        ))
+        let (helpers, provider) = (provider.derive.helpers.clone(), provider.library.name.replace('-', "_"));
+        Some((call.clone(), Expansion { code, provider, helpers }))
     };
     Ok(calls.iter().enumerate().filter_map(answer).collect())
 }
