@@ -14,13 +14,13 @@ use super::spares;
 mod spares {
     use super::{Layout, NonNull, Reach};
 
-    pub fn take(_: Layout, _: Reach) -> Option<NonNull<u8>> {
+    pub(super) fn take(_: Layout, _: Reach) -> Option<NonNull<u8>> {
         None
     }
 
-    pub fn note_miss(_: Layout) {}
+    pub(super) fn note_miss(_: Layout) {}
 
-    pub unsafe fn give(_: *mut u8, _: Layout, _: Reach) -> bool {
+    pub(super) unsafe fn give(_: *mut u8, _: Layout, _: Reach) -> bool {
         false
     }
 }

@@ -62,9 +62,9 @@ macro_rules! starts {
     )*};
 }
 
-/// Declares a map's iterators, and the methods that start them.
+/// Declares a map's iterators, and the methods that start them. Old Rust asks for the bounds in some of those.
 macro_rules! walks {
-    ($map:ident, $more:ident) => {
+    ($map:ident, $more:ident $(, $bound:ident)*) => {
         iterators! {
             $more;
             Iter<'a>: (&'a K, &'a V) = core::slice::Iter<'a, (K, V)>, (key, value) => (key, value), shows K V;
@@ -86,6 +86,11 @@ macro_rules! walks {
                 fn keys(self: &Self) -> Keys<'_> = &self.0, iter;
                 fn values(self: &Self) -> Values<'_> = &self.0, iter;
                 fn values_mut(self: &mut Self) -> ValuesMut<'_> = &mut self.0, iter_mut;
+            }
+        }
+
+        impl<K: $($bound +)*, V> $map<K, V> {
+            starts! {
                 fn into_keys(self: Self) -> IntoKeys<> = self.0, into_iter;
                 fn into_values(self: Self) -> IntoValues<> = self.0, into_iter;
             }

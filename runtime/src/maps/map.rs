@@ -21,13 +21,13 @@ impl<K, V> HashMap<K, V> {
         fn keys(self: &Self) -> hash_map::Keys<'_, K, V>;
         fn values(self: &Self) -> hash_map::Values<'_, K, V>;
         fn values_mut(self: &mut Self) -> hash_map::ValuesMut<'_, K, V>;
-        fn into_keys(self: Self) -> hash_map::IntoKeys<K, V>;
-        fn into_values(self: Self) -> hash_map::IntoValues<K, V>;
     }
 }
 
 impl<K: Eq + Hash, V> HashMap<K, V> {
     forward! {
+        fn into_keys(self: Self) -> hash_map::IntoKeys<K, V>;
+        fn into_values(self: Self) -> hash_map::IntoValues<K, V>;
         fn retain[F: FnMut(&K, &mut V) -> bool](self: &mut Self, keeps: F);
         fn get[Q: ?Sized + Eq + Hash](self: &Self, key: &Q) -> Option<&V> where [K: Borrow<Q>];
         fn get_mut[Q: ?Sized + Eq + Hash](self: &mut Self, key: &Q) -> Option<&mut V> where [K: Borrow<Q>];

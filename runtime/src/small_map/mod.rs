@@ -43,7 +43,7 @@ macro_rules! unordered {
 
 entries!(Eq Hash);
 listed_map!(HashMap where Eq Hash);
-walks!(HashMap, unordered);
+walks!(HashMap, unordered, Eq, Hash);
 
 impl<K, V> HashMap<K, V> {
     /// An empty one with room for at least `capacity` entries.
