@@ -88,8 +88,13 @@ pub fn analyze(workspace: &Workspace, files: &dyn Files, options: &Options) -> R
         // Freeing these takes a twentieth of the time, and nobody has to wait for it.
         let tables = (inferred.typed, inferred.declared, inferred.done, inferred.types.signatures);
         let sources = std::mem::take(&mut model.sources);
-        let derive_calls = model.units.iter_mut().flat_map(|unit| unit.derive_calls.drain(..)).collect();
+        let derive_calls = model.take_derive_calls();
         WORKERS.spawn(move || drop((tables, model)));
         Ok(Analysis { sources, findings, derive_calls })
     })
+}
+
+/// Only [`Analysis::derive_calls`], which takes no inference.
+pub fn derive_calls(workspace: &Workspace, files: &dyn Files) -> Result<Vec<DeriveCall>, Error> {
+    WORKERS.install(|| Ok(model::Model::load(workspace, files, false)?.take_derive_calls()))
 }

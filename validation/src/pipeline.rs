@@ -94,14 +94,14 @@ struct Run<'a> {
     steps: Vec<Step>,
     ledger: Ledger,
     configurations: Configurations,
-    derives: Derives<'a>,
+    derives: Derives,
 }
 
 impl<'a> Pipeline<'a> {
     /// Finds the fixes that are safe and that the judge keeps.
     pub fn run(self, judge: &'a mut dyn Judge) -> Result<Tuning, Error> {
         let Pipeline { project, home, plan, observer, .. } = self;
-        let derives = Derives::new(self.finder);
+        let derives = Derives::default();
         let first = self.analyze(Draft::default(), derives.inform(project.workspace.clone()))?;
         let mut ledger = Ledger::default();
         let mode = judge.mode();
@@ -157,7 +157,7 @@ impl Run<'_> {
     /// Has new derives expanded, and analyzes the latest files again with what they write.
     fn read_derives(&mut self, lab: &Lab<'_>) -> Result<(), Error> {
         let stage = self.stage();
-        if self.derives.learn(lab, &stage.analysis)? {
+        if self.derives.learn(lab, &stage.analysis.derive_calls)? {
             self.analyze_again(stage.workspace.clone())?;
         }
         Ok(())

@@ -53,7 +53,7 @@ impl Prover<'_> {
             let (now, later): (Vec<_>, Vec<_>) =
                 witnessed.iter().partition(|fix| claims.admit(&fix.candidate().witness));
             let now = now.into_iter().cloned().collect();
-            let sifted = sift(vec![now], |fixes, _| self.trial(Subject::Witnesses, fixes))?;
+            let sifted = sift(vec![now], |fixes, _| Ok(self.trial(Subject::Witnesses, fixes)?.err()))?;
             kept.extend(sifted.kept);
             dropped.extend(sifted.dropped);
             witnessed = later.into_iter().cloned().collect();
@@ -61,12 +61,12 @@ impl Prover<'_> {
         Ok(Sifted { kept, dropped })
     }
 
-    /// What, if anything, the compiler has against these rewrites together.
-    pub(crate) fn build(&self, fixes: &[Fix]) -> Result<Option<Objection>, Error> {
+    /// The files with these rewrites together, unless the compiler has something against them.
+    pub(crate) fn build(&self, fixes: &[Fix]) -> Result<Result<Rendering, Objection>, Error> {
         self.trial(Subject::Rewrites, fixes)
     }
 
-    fn trial(&self, subject: Subject, fixes: &[Fix]) -> Result<Option<Objection>, Error> {
+    fn trial(&self, subject: Subject, fixes: &[Fix]) -> Result<Result<Rendering, Objection>, Error> {
         let (rewriter, candidates) = (self.stage.rewriter(), Fix::candidates(fixes));
         let (verb, rendered) = match subject {
             Subject::Witnesses => ("proving", rewriter.witnesses(&candidates)),
@@ -74,7 +74,7 @@ impl Prover<'_> {
         };
         let rendering = match rendered {
             Ok(rendering) => rendering,
-            Err(error) => return objection_to(error).map(Some),
+            Err(error) => return objection_to(error).map(Err),
         };
         self.lab.scratch.show(&self.stage.with(&rendering))?;
         let edited: BTreeSet<PackageId> = fixes.iter().flat_map(Fix::packages).collect();
@@ -93,10 +93,10 @@ impl Prover<'_> {
             }
             let trial = Trial { prover: self, subject, fixes, rendering: &rendering, configuration };
             if let Some(objection) = trial.judge(&Build::run(&mut command)?) {
-                return Ok(Some(objection));
+                return Ok(Err(objection));
             }
         }
-        Ok(None)
+        Ok(Ok(rendering))
     }
 }
 

@@ -23,7 +23,7 @@ pub(crate) struct Round<'a> {
     pub(crate) ledger: &'a mut Ledger,
     pub(crate) judge: &'a mut dyn Judge,
     pub(crate) configurations: &'a mut Configurations,
-    pub(crate) derives: &'a Derives<'a>,
+    pub(crate) derives: &'a Derives,
     /// The tests, once they have failed. Until then they run only at the end.
     pub(crate) suite: Option<&'a mut Suite>,
     /// Whether the analysis may be asked for narrower fixes, if the late ones do not build.
@@ -148,10 +148,10 @@ impl Round<'_> {
 
     /// What the compiler has against these fixes together, or else a derive, or a doc test that fixes have broken before.
     fn objection(&self, fixes: &[Fix]) -> Result<Option<Objection>, Error> {
-        if let Some(objection) = self.prover().build(fixes)? {
-            return Ok(Some(objection));
-        }
-        let rendering = self.stage.rewriter().fixes(&Fix::candidates(fixes))?;
+        let rendering = match self.prover().build(fixes)? {
+            Ok(rendering) => rendering,
+            Err(objection) => return Ok(Some(objection)),
+        };
         let fixed = self.stage.with(&rendering);
         let objection = self.derives.objection(self.lab, self.stage, &fixed)?.map(Objection::from);
         let (None, Some(suite)) = (&objection, &self.suite) else { return Ok(objection) };

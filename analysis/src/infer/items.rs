@@ -1,9 +1,8 @@
 //! What an item's declaration does with its slots, and the entry to its body.
 
 use super::Inference;
-use super::traits::STRUCTURAL;
 use crate::Peer;
-use crate::tree::{ItemId, ItemKind, TypeKind};
+use crate::tree::{ItemId, ItemKind, STD_DERIVES, TypeKind};
 use crate::types::{Bound, Fixity, Head, Lowering, Sight, Ty};
 
 impl Inference<'_> {
@@ -100,8 +99,8 @@ impl Inference<'_> {
                 match derive.as_str() {
                     "Default" if adt != self.owner => {}
                     name @ ("PartialEq" | "PartialOrd") => self.require_std(name, [ty.clone(), ty.clone()]),
-                    name if STRUCTURAL.contains(&name) && name != "Display" => self.require_std(name, [ty.clone()]),
                     "Copy" => {}
+                    name if STD_DERIVES.contains(&name) => self.require_std(name, [ty.clone()]),
                     name if let Some(peer) = Peer::of_derive(name)
                         && self.model.crate_of(self.owner.unit).has(peer)
                         && !field.has_unknown_attribute =>

@@ -13,7 +13,7 @@ pub(crate) use self::crates::Crate;
 use self::imports::Bindings;
 pub(crate) use self::imports::{Binding, Namespace, Res};
 use crate::tree::{Body, CrateId, ExprId, Gate, Item, ItemId, ItemKind, Name, Origin, Scope, ScopeId, Unit, UnitId};
-use crate::{Error, FileId, Files, Sources, Span, TargetKind, Workspace, parse};
+use crate::{DeriveCall, Error, FileId, Files, Sources, Span, TargetKind, Workspace, parse};
 
 pub(crate) struct Model {
     pub crates: Vec<Crate>,
@@ -89,6 +89,10 @@ impl Model {
         }
         model.resolve_imports();
         Ok(model)
+    }
+
+    pub fn take_derive_calls(&mut self) -> Vec<DeriveCall> {
+        self.units.iter_mut().flat_map(|unit| unit.derive_calls.drain(..)).collect()
     }
 
     pub fn unit_ids(&self) -> impl Iterator<Item = UnitId> + use<> {

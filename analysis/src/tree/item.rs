@@ -129,6 +129,9 @@ pub(crate) struct Function {
     pub body: Option<Body>,
 }
 
+pub(crate) const STD_DERIVES: &[&str] =
+    &["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Attributes {
     pub derives: ThinVec<Name>,

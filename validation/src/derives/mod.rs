@@ -6,36 +6,31 @@ mod rig;
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
-use alloctune_analysis::{Analysis, DeriveCall, Expansions, Workspace};
+use alloctune_analysis::{DeriveCall, Expansions, Workspace, derive_calls};
 use cargo_metadata::Metadata;
 
 use self::provider::{Provider, dependency_graph};
 use crate::sift::Reason;
-use crate::{Draft, Error, Finder, Lab, Stage};
+use crate::{Draft, Error, Lab, Stage};
 
 /// The derives of one run. One that cannot be found, built or run stays unknown, and blocks fixes as it does in `check`.
-pub(crate) struct Derives<'a> {
-    finder: &'a Finder<'a>,
+#[derive(Default)]
+pub(crate) struct Derives {
     graph: OnceCell<Option<Metadata>>,
     asked: RefCell<BTreeSet<DeriveCall>>,
     answers: RefCell<Expansions>,
 }
 
-impl<'a> Derives<'a> {
-    pub(crate) fn new(finder: &'a Finder<'a>) -> Derives<'a> {
-        let (graph, asked, answers) = Default::default();
-        Derives { finder, graph, asked, answers }
-    }
-
+impl Derives {
     /// The workspace, with all expansions that are known so far.
     pub(crate) fn inform(&self, workspace: Workspace) -> Workspace {
         Workspace { expansions: Some(self.answers.borrow().clone()), ..workspace }
     }
 
     /// Expands the calls that are new. Returns whether that has told anything.
-    pub(crate) fn learn(&self, lab: &Lab<'_>, analysis: &Analysis) -> Result<bool, Error> {
+    pub(crate) fn learn(&self, lab: &Lab<'_>, calls: &[DeriveCall]) -> Result<bool, Error> {
         let is_new = |call: &&DeriveCall| self.asked.borrow_mut().insert((*call).clone());
-        let calls: Vec<&DeriveCall> = analysis.derive_calls.iter().filter(is_new).collect();
+        let calls: Vec<&DeriveCall> = calls.iter().filter(is_new).collect();
         if calls.is_empty() {
             return Ok(false);
         }
@@ -61,14 +56,14 @@ impl<'a> Derives<'a> {
         if self.answers.borrow().is_empty() {
             return Ok(None);
         }
-        let after = (self.finder)(&stage.workspace, fixed)?;
+        let after = derive_calls(&stage.workspace, fixed)?;
         self.learn(lab, &after)?;
         let answers = self.answers.borrow();
-        let written = |analysis: &Analysis| -> BTreeSet<(&String, &String)> {
-            let known = analysis.derive_calls.iter().filter_map(|call| answers.get_key_value(call));
+        let written = |calls: &[DeriveCall]| -> BTreeSet<(&String, &String)> {
+            let known = calls.iter().filter_map(|call| answers.get_key_value(call));
             known.map(|(call, expansion)| (&call.name, &expansion.code)).collect()
         };
-        let (old, new) = (written(&stage.analysis), written(&after));
+        let (old, new) = (written(&stage.analysis.derive_calls), written(&after));
         let changed = old.symmetric_difference(&new).next();
         Ok(changed.map(|(name, _)| Reason::lasting(format!("the derive `{name}` would write other code"))))
     }

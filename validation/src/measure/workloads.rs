@@ -19,6 +19,8 @@ use crate::{Conclusion, Draft, Error, Fix, Judge, Lab, Stage, counted};
 
 /// Unoptimized code is slow, so the runs that count passes through each site get this many times the usual limit.
 const SURVEY_PATIENCE: u32 = 4;
+/// Two more builds that each take this long are not worth it, only to take a branch out of the final figure.
+const SLOW_BUILD: Duration = Duration::from_secs(10);
 
 /// Keeps the fixes that leave the workloads' output alone and make them cheaper.
 #[derive(Debug)]
@@ -29,6 +31,8 @@ pub struct WorkloadJudge {
     search_time: Duration,
     /// How long the last build and race took.
     trial_time: Duration,
+    /// How long the last build and first run took.
+    build_time: Duration,
     has_selected: bool,
     reference: Option<Rc<Reference>>,
     /// By [`Draft::identity`].
@@ -38,13 +42,14 @@ pub struct WorkloadJudge {
 impl WorkloadJudge {
     /// Each workload is called with `arguments`. Once `search_time` has passed, a round's fixes are measured as one.
     pub fn new(workloads: Vec<Resolved>, arguments: Vec<OsString>, search_time: Duration) -> WorkloadJudge {
-        let (trial_time, has_selected, reference, specimens) = Default::default();
+        let (trial_time, build_time, has_selected, reference, specimens) = Default::default();
         WorkloadJudge {
             workloads,
             arguments,
             start: Instant::now(),
             search_time,
             trial_time,
+            build_time,
             has_selected,
             reference,
             specimens,
@@ -56,11 +61,9 @@ impl WorkloadJudge {
             return Ok(Rc::clone(reference));
         }
         lab.observer.step("building and running the workload");
-        let start = Instant::now();
         let specimen = self.specimen(lab, &draft.unedited(), Kind::Counting, lab.timeout)?;
-        let build_time = start.elapsed();
         let reference = Reference::establish(lab, specimen)?;
-        self.trial_time = build_time + reference.race_time();
+        self.trial_time = self.build_time + reference.race_time();
         Ok(Rc::clone(self.reference.insert(Rc::new(reference))))
     }
 
@@ -68,7 +71,9 @@ impl WorkloadJudge {
         if let Some(specimen) = self.specimens.get(&(draft.identity(), kind)) {
             return Ok(Rc::clone(specimen));
         }
+        let start = Instant::now();
         let specimen = Rc::new(Specimen::make(lab, &self.workloads, &self.arguments, draft, kind, limit)?);
+        self.build_time = start.elapsed();
         self.specimens.insert((draft.identity(), kind), Rc::clone(&specimen));
         Ok(specimen)
     }
@@ -238,13 +243,14 @@ impl Judge for WorkloadJudge {
         Ok(compared.is_ok_and(|comparison| comparison.is_faster()))
     }
 
-    /// The time that the user is told is that of the builds that they would make.
+    /// The time that the user is told is that of the builds that they would make, where those are quick.
     fn conclude(&mut self, lab: &Lab<'_>, fixed: &Draft) -> Result<Conclusion, Error> {
         lab.observer.step("measuring all the fixes together");
         let (original, limit) = (fixed.unedited(), self.reference(lab, fixed)?.limit);
         let mut heap = |draft| self.specimen(lab, draft, Kind::Counting, limit).map(|specimen| specimen.heap);
         let heap = heap(&original)?.zip(heap(fixed)?);
-        Ok(match self.compare(lab, [&original, fixed], Kind::Plain, Comparison::is_precise)? {
+        let kind = if self.build_time < SLOW_BUILD { Kind::Plain } else { Kind::Counting };
+        Ok(match self.compare(lab, [&original, fixed], kind, Comparison::is_precise)? {
             Ok(comparison) if comparison.effect() == Effect::Loss => {
                 let veto = Reason::lasting(format!("together the fixes cost time: {}", comparison.brief()));
                 Conclusion { summary: Vec::new(), veto: Some(veto) }

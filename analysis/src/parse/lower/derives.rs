@@ -11,11 +11,9 @@ use super::macros::AS_ITEMS;
 use crate::parse::parse;
 use crate::parse::syntax::Syntax;
 use crate::parse::tokens::{SourceMap, Tree, each_token};
-use crate::tree::{Name, Path};
+use crate::tree::{Name, Path, STD_DERIVES};
 use crate::types::HEAP_TYPES;
 use crate::{DeriveCall, Expansions, Peer, Span};
-
-const STD_DERIVES: &[&str] = &["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
 
 /// A variant of `owner` may have such a name too.
 fn names_heap_type(code: &[Tree], owner: &str) -> bool {

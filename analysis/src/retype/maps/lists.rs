@@ -19,13 +19,13 @@ impl<'a> Maps<'a> {
         if self.is_tree() { "alloctune" } else { self.list_module() }
     }
 
+    pub(super) fn keep_order_unseen(&self) -> Step {
+        let odd = self.usages().find(|usage| !self.facts.orders_plainly(usage.ty.arg(0)));
+        odd.map_or(Ok(()), |it| Err(Blocker::new("its keys may change, or be compared by hand-written code", it.span)))
+    }
+
     pub(super) fn list(&self, name: &str) -> Step<Candidate> {
-        if !self.is_tree() {
-            self.keep_hashing_unseen()?;
-            self.usages().find(|it| it.what == What::Own("drain")).map_or(Ok(()), |usage| Err(usage.refusal()))?;
-        } else if let Some(usage) = self.usages().find(|usage| !self.facts.orders_plainly(usage.ty.arg(0))) {
-            return Err(Blocker::new("its keys may change, or be compared by hand-written code", usage.span));
-        }
+        self.usages().find(|it| it.what == What::Own("drain")).map_or(Ok(()), |usage| Err(usage.refusal()))?;
         self.contents().into_iter().try_for_each(|part| self.facts.keep_contents_in_place(part, self.krate()))?;
         self.keep_unseen(Sight::Size)?;
         self.keep_unseen(Sight::Bytes)?;

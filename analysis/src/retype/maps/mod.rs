@@ -77,7 +77,8 @@ impl<'a> Maps<'a> {
     /// Each of the runtime's types that could take its place, the likeliest best first.
     pub fn swaps(&self, name: &str) -> Vec<Step<Candidate>> {
         let is_open = self.family.blocker(&[&[Fixity::Serde], self.family.following_impls()].concat());
-        if let Err(blocker) = is_open.and_then(|()| self.usages().try_for_each(allow)) {
+        let keeps_keys = |()| if self.is_tree() { self.keep_order_unseen() } else { self.keep_hashing_unseen() };
+        if let Err(blocker) = is_open.and_then(|()| self.usages().try_for_each(allow)).and_then(keeps_keys) {
             return vec![Err(blocker)];
         }
         let list = (self.family.name != "HashSet").then(|| self.list(name));

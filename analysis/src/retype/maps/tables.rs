@@ -7,7 +7,6 @@ use crate::{Blocker, Candidate};
 
 impl Maps<'_> {
     pub(super) fn rehash(&self, name: &str) -> Step<Candidate> {
-        self.keep_hashing_unseen()?;
         let draft = Draft::new(self.facts, format!("hash the keys of `{name}` cheaply while they are few"));
         self.finish(draft, "alloctune")
     }
