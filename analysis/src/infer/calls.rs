@@ -192,7 +192,17 @@ impl Inference<'_> {
         }
         let receiver = self.part_from_unknown_method(call, receiver);
         let (inputs, output) = self.use_method(expr, &receiver, &call.name, &call.types, call.args.len(), call.scope);
+        let is_unknown_text = output.head == Head::Unknown && call.name == "to_string" && call.args.is_empty();
+        let output = if is_unknown_text { self.text_of_unknown() } else { output };
         self.arguments(&inputs, &output, &call.args, hint)
+    }
+
+    /// The result of `to_string` on a value whose type is not known.
+    fn text_of_unknown(&mut self) -> Ty {
+        let text = self.types.std_type("String", []).with_slot(self.fresh_slot());
+        let method = self.model.member(self.model.std_item("ToString"), "to_string");
+        method.inspect(|&method| self.note_use(&text, UseKind::Call(method)));
+        text
     }
 
     /// Resolves a method, and returns its parameters after `self` and its result.
@@ -273,10 +283,18 @@ impl Inference<'_> {
                     && !wanted.slot.is_some());
             match self.shallow(own).head {
                 Head::Var(var) if may_unsize => self.unsized_hints.push((var, wanted)),
-                Head::Var(_) if !wanted.any(&|part| part.head == Head::Unknown) => self.unify(own, &wanted),
+                Head::Var(_) if wanted.head != Head::Unknown => {
+                    let wanted = self.reopen(&wanted);
+                    self.unify(own, &wanted)
+                }
                 _ => self.expect(own, &wanted),
             }
         }
+    }
+
+    /// Puts a variable in place of each unknown part, which the arguments may yet tell.
+    fn reopen(&mut self, ty: &Ty) -> Ty {
+        if ty.head == Head::Unknown { self.fresh() } else { ty.map_args(|arg| self.reopen(arg)) }
     }
 
     /// The signature that the context gives to a closure.

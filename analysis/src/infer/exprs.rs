@@ -119,14 +119,7 @@ impl Inference<'_> {
                 self.require_std("Future", [future, output.clone()]);
                 output
             }
-            Expr::Tuple(parts) => {
-                let hints = if hint.head == Head::Tuple { hint } else { &Ty::UNKNOWN };
-                let parts = parts
-                    .iter()
-                    .enumerate()
-                    .map(|(at, &part)| self.branches([part], hints.arg(at)).unwrap_or_else(never));
-                Ty::new(Head::Tuple, parts.collect::<Vec<Ty>>())
-            }
+            Expr::Tuple(parts) => self.tuple(parts, hint),
             Expr::Array(elements) => self.array(elements, elements.len().try_into().ok(), hint),
             Expr::Repeat { value, count } => {
                 self.plain(*count);
@@ -182,6 +175,16 @@ impl Inference<'_> {
             Expr::Discard => self.fresh(),
             Expr::Opaque(words) => self.opaque(expr, words),
         }
+    }
+
+    fn tuple(&mut self, parts: &[ExprId], hint: &Ty) -> Ty {
+        let hints = if hint.head == Head::Tuple { hint } else { &Ty::UNKNOWN };
+        let parts = parts.iter().enumerate().map(|(at, &part)| {
+            let is_handed_over = self.settled(hints.arg(at)).is_some();
+            let ty = self.branches([part], hints.arg(at)).unwrap_or(Head::Never.into());
+            if is_handed_over { ty } else { self.part_element(part, ty) }
+        });
+        Ty::new(Head::Tuple, parts.collect::<Vec<Ty>>())
     }
 
     fn array(&mut self, elements: &[ExprId], length: Option<u32>, hint: &Ty) -> Ty {

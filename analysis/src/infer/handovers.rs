@@ -1,6 +1,6 @@
 //! Notes the places where a `Vec` or a `String` could be converted on its way.
 
-use super::{Inference, Pass};
+use super::{Inference, Link, Pass};
 use crate::tree::{Expr, ExprId, MethodCall, Name};
 use crate::types::{Handover, Head, Passing, Prim, Seam, Ty};
 
@@ -10,7 +10,8 @@ impl Inference<'_> {
         let (from, to) = (self.shallow(from).clone(), self.shallow(to).clone());
         // A macro that is not understood may never return, and a conversion around it would draw a warning.
         let is_opaque = matches!(self.body[self.body.value_of(expr)], Expr::Opaque(_));
-        let parted = if is_opaque { None } else { self.part(expr, &from, &to) };
+        let parted =
+            if is_opaque { None } else { self.part(expr, &from, &to).or_else(|| self.part_optional(expr, &from, &to)) };
         let (from, to) = parted.unwrap_or((from, to));
         self.at(expr, |this| this.coerce(&from, &to));
     }
@@ -56,6 +57,45 @@ impl Inference<'_> {
             }
             _ => None,
         }
+    }
+
+    /// The same for an optional buffer that comes from unknown code, or goes to it.
+    fn part_optional(&mut self, expr: ExprId, from: &Ty, to: &Ty) -> Option<(Ty, Ty)> {
+        let held = |ty: &Ty| match self.types.std_name(ty) {
+            Some("Option") => Some(self.shallow(ty.arg(0)).clone()),
+            _ => (ty.head == Head::Unknown).then_some(Ty::UNKNOWN),
+        };
+        let (own, wanted) = (held(from)?, held(to)?);
+        // `Some(..)` hands its value over by itself, and `None` has none.
+        let is_spelled = |this: &Self| match this.body[this.body.value_of(expr)] {
+            Expr::Call { callee, .. } => matches!(this.typed.link(callee), Link::Item(item) if item.is_std()),
+            ref other => matches!(other, Expr::Path(_)),
+        };
+        match (own.head, wanted.head) {
+            (Head::Unknown, _) if self.is_buffer(&wanted) && !is_spelled(self) => {
+                let given = wanted.clone().with_slot(self.fresh_slot());
+                self.note_handover(expr, [&given, &wanted], Passing::Optional, Seam::Exact);
+                Some((from.clone(), Ty::new(to.head, [given])))
+            }
+            (_, Head::Unknown) if self.is_buffer(&own) && !is_spelled(self) => {
+                let passed = own.clone().with_slot(self.fresh_slot());
+                self.note_handover(expr, [&own, &passed], Passing::Optional, Seam::Exact);
+                Some((Ty::new(from.head, [passed]), to.clone()))
+            }
+            _ => None,
+        }
+    }
+
+    /// The type that a part of a tuple has there, which for a buffer has a slot of its own.
+    pub(super) fn part_element(&mut self, expr: ExprId, ty: Ty) -> Ty {
+        let is_assigned =
+            |outer: ExprId| matches!(self.body[outer], Expr::Assign { target, .. } if self.body.contains(target, expr));
+        if !self.is_buffer(self.shallow(&ty)) || self.body.ancestors(expr).any(is_assigned) {
+            return ty;
+        }
+        let passed = self.fresh();
+        self.hand_over(expr, &ty, &passed);
+        passed
     }
 
     /// The receiver of a method, with a slot of its own if the expression is a buffer or refers straight to one.

@@ -193,6 +193,10 @@ impl Inference<'_> {
             }
             Head::Var(_) => return None,
             Head::Never => {}
+            Head::Unknown if name == "PartialEq" && args.len() > 1 => {
+                self.compare_with_unknown(&args[1]);
+                self.note_dynamic_call(obligation);
+            }
             Head::Unknown => self.give_up(obligation),
             _ if CALLABLE.contains(&name) => match self.call_signature(&subject) {
                 Some(signature) => self.unify_args(&args[1..], &signature),
@@ -311,6 +315,16 @@ impl Inference<'_> {
         }
     }
 
+    /// `==` looks through nothing, so with other text it picks the same blanket `impl`, one of text, or none.
+    fn compare_with_unknown(&mut self, operand: &Ty) {
+        match self.resolved(operand).peeled() {
+            text if self.types.std_name(text) == Some("String") => {
+                self.note_use(text, UseKind::Fixed(Fixity::Compared))
+            }
+            _ => self.escape(operand),
+        }
+    }
+
     /// `left == right` or `left < right`, where std or a derive provides the operator.
     fn compare(&mut self, obligation: &Obligation, left: &Ty, is_forced: bool) -> Option<()> {
         let of = obligation.bound.of?;
@@ -325,6 +339,7 @@ impl Inference<'_> {
         };
         match right.head {
             Head::Var(_) if !is_forced && (is_text(left) || is_sequence(left) || left.is_ref()) => return None,
+            Head::Unknown if self.model[of].name == "PartialEq" => self.compare_with_unknown(left),
             Head::Unknown => self.escape(left),
             Head::Ref | Head::RefMut => nested(self, if left.is_ref() { left.arg(0) } else { left }, right.arg(0)),
             _ if left.is_ref() && !matches!(right.head, Head::Var(_)) => nested(self, left.arg(0), &right),

@@ -141,8 +141,18 @@ impl Inference<'_> {
     /// Whether the orphan rule keeps the workspace from implementing a trait for these types. An `impl` for a type
     /// that is not known would seem to fit them.
     fn is_stds_alone(&self, of: ItemId, args: &[Ty]) -> bool {
-        let is_buffer = |ty: &Ty| self.is_buffer(self.shallow(ty));
-        of.is_std() && args.iter().all(is_buffer) && args.len() >= self.input_count(of)
+        of.is_std() && args.iter().all(|arg| self.is_never_local(arg)) && args.len() >= self.input_count(of)
+    }
+
+    /// To the orphan rule, a reference or a `Box` is as local as what it points to.
+    fn is_never_local(&self, ty: &Ty) -> bool {
+        let ty = self.shallow(ty);
+        match ty.head {
+            _ if ty.is_ref() || self.types.std_name(ty) == Some("Box") => self.is_never_local(ty.arg(0)),
+            // Any iterator may stand behind an `Iter`.
+            Head::Adt(adt) => adt.is_std() && self.model[adt].name != "Iter",
+            head => matches!(head, Head::Prim(_) | Head::Tuple | Head::Array(_) | Head::Slice),
+        }
     }
 
     /// The `impl`s of a trait that may fit, those for a particular type first.

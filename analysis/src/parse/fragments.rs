@@ -93,6 +93,7 @@ fn type_length(input: &[Tree]) -> usize {
 
 /// The length of the expression that `input` starts with. Commas in turbofishes and closure heads do not end it.
 pub(super) fn expression_length(input: &[Tree]) -> usize {
+    let is_atom = |tree: &Tree| tree.first().kind.is_literal() || tree.first().kind == SyntaxKind::IDENT;
     let mut at = 0;
     while let Some(tree) = input.get(at) {
         let previous = at.checked_sub(1).map(|before| &input[before]);
@@ -103,6 +104,9 @@ pub(super) fn expression_length(input: &[Tree]) -> usize {
         let rest = &input[at + 1..];
         at += 1 + match tree.text() {
             "," | ";" | "=>" => return at,
+            // A list may have no separator.
+            _ if is_atom(tree) && previous.is_some_and(|it| is_atom(it) && it.text() != "dyn") => return at,
+            "->" => type_length(rest),
             "|" if starts_operand => until(rest, &["|"]) + 1,
             "<" | "<<" if starts_operand => {
                 let mut depth = angles(tree);

@@ -9,6 +9,8 @@ pub(crate) enum Fixity {
     EscapedUnsafely,
     /// `From` makes it out of a type that is not known.
     UnknownSource,
+    /// It is text, and `==` sets it against a type that is not known.
+    Compared,
     InForeignType,
     ForeignTrait,
     Associated,
@@ -49,7 +51,7 @@ impl From<Peer> for Fixity {
 impl Fixity {
     pub fn reason(self) -> &'static str {
         match self {
-            Fixity::Escaped | Fixity::EscapedUnsafely | Fixity::UnknownSource => {
+            Fixity::Escaped | Fixity::EscapedUnsafely | Fixity::UnknownSource | Fixity::Compared => {
                 "it reaches code whose types are not known"
             }
             Fixity::InForeignType => "it is part of a type that is not modelled",
@@ -83,6 +85,7 @@ impl Fixity {
             Escaped
                 | EscapedUnsafely
                 | UnknownSource
+                | Compared
                 | InForeignType
                 | ForeignTrait
                 | Associated

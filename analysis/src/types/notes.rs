@@ -49,6 +49,8 @@ pub(crate) enum Passing {
         is_mutable: bool,
         is_implicit: bool,
     },
+    /// It moves in an `Option`.
+    Optional,
     /// The expression names a function, and other code calls that with the value.
     ToFunction,
 }

@@ -104,8 +104,11 @@ impl Fixture {
                 "arbitrary",
                 "arrayvec",
                 "compact_str",
+                "criterion",
                 "indexmap",
+                "indoc",
                 "log",
+                "matches",
                 "serde",
                 "smallvec",
             ]

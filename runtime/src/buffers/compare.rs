@@ -1,8 +1,9 @@
 //! Compares text, and calls `memcmp` only where the first bytes do not decide.
 //!
-//! Besides the call, that spares empty text a masked load from a dangling address, which some processors take long over.
+//! Empty text never gets there: on some processors `memcmp` is slow on it, most likely for its dangling address.
 
 use alloc::borrow::Cow;
+use alloc::string::String as StdString;
 use core::cmp::Ordering;
 
 use super::String;
@@ -49,4 +50,6 @@ compare_as_text! {
     str, String;
     &str, String;
     Cow<'_, str>, String;
+    String, StdString;
+    StdString, String;
 }

@@ -31,7 +31,10 @@ convert_buffers! {
     [] &StdString => String, |text| text.as_str().into();
     [] char => String, |letter| core::iter::once(letter).collect();
     [] Box<str> => String, |text| String::from_std(text.into());
-    [] Cow<'_, str> => String, |text| String::from_std(text.into());
+    [] Cow<'_, str> => String, |text| match text {
+        Cow::Borrowed(text) => text.into(),
+        Cow::Owned(text) => String::from_std(text),
+    };
     [] &String => StdString, |text| text.as_str().into();
     [] String => Box<str>, |text| text.into_std().into();
     [] String => Rc<str>, |text| text.as_str().into();

@@ -1,7 +1,7 @@
 //! The recycled `String`.
 
 use alloc::boxed::Box;
-use alloc::string::{Drain, String as StdString};
+use alloc::string::{Drain, String as StdString, ToString};
 use core::fmt::{self, Write};
 use core::ops::{Add, AddAssign, RangeBounds};
 
@@ -40,6 +40,30 @@ impl fmt::Display for Unprintable {
     }
 }
 
+macro_rules! recasings {
+    ($($any:ident, $ascii:ident: $of_std:ident, $in_place:ident;)*) => {$(
+        #[doc = concat!("What `text.to_", stringify!($any), "()` gives.")]
+        #[inline]
+        #[must_use]
+        pub fn $any(text: &str) -> Self {
+            if text.is_ascii() {
+                String::$ascii(text)
+            } else {
+                String(text.$of_std())
+            }
+        }
+
+        #[doc = concat!("What `text.to_", stringify!($ascii), "()` gives.")]
+        #[inline]
+        #[must_use]
+        pub fn $ascii(text: &str) -> Self {
+            let mut copy = String::from(text);
+            copy.$in_place();
+            copy
+        }
+    )*};
+}
+
 impl String {
     /// An empty string with room for at least so many bytes.
     #[inline]
@@ -58,6 +82,21 @@ impl String {
             // std panics here, in its own words.
             Err(fmt::Error) => String(alloc::format!("{}", Unprintable)),
         }
+    }
+
+    /// What `value.to_string()` gives.
+    #[must_use]
+    pub fn displayed<T: fmt::Display + ?Sized>(value: &T) -> Self {
+        let mut text = String::new();
+        match write!(text, "{}", value) {
+            Ok(()) => text,
+            Err(fmt::Error) => String(Unprintable.to_string()),
+        }
+    }
+
+    recasings! {
+        lowercase, ascii_lowercase: to_lowercase, make_ascii_lowercase;
+        uppercase, ascii_uppercase: to_uppercase, make_ascii_uppercase;
     }
 
     /// The parts one after another, as `parts.concat()` gives them.

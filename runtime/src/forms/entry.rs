@@ -38,9 +38,27 @@ macro_rules! entries {
             /// As std's `or_insert_with`.
             #[inline]
             pub fn or_insert_with<F: FnOnce() -> V>(self, make: F) -> &'a mut V {
+                self.or_insert_with_key(|_| make())
+            }
+
+            /// As std's `or_insert_with_key`.
+            #[inline]
+            pub fn or_insert_with_key<F: FnOnce(&K) -> V>(self, make: F) -> &'a mut V {
                 match self {
-                    Entry::Vacant(entry) => entry.insert(make()),
+                    Entry::Vacant(entry) => {
+                        let value = make(entry.key());
+                        entry.insert(value)
+                    }
                     Entry::Occupied(entry) => entry.into_mut(),
+                }
+            }
+
+            /// As std's `key`.
+            #[inline]
+            pub fn key(&self) -> &K {
+                match self {
+                    Entry::Vacant(entry) => entry.key(),
+                    Entry::Occupied(entry) => entry.key(),
                 }
             }
 
@@ -68,6 +86,12 @@ macro_rules! entries {
             #[inline]
             pub fn key(&self) -> &K {
                 by_form!(&self.0, (_, _, key) => key, entry => entry.key())
+            }
+
+            /// As std's `into_key`.
+            #[inline]
+            pub fn into_key(self) -> K {
+                by_form!(self.0, (_, _, key) => key, entry => entry.into_key())
             }
 
             /// As std's `insert`.
@@ -117,7 +141,13 @@ macro_rules! entries {
             /// As std's `remove`.
             #[inline]
             pub fn remove(self) -> V {
-                by_form!(self.0, (list, at) => list.remove(at).1, entry => entry.remove())
+                self.remove_entry().1
+            }
+
+            /// As std's `remove_entry`.
+            #[inline]
+            pub fn remove_entry(self) -> (K, V) {
+                by_form!(self.0, (list, at) => list.remove(at), entry => entry.remove_entry())
             }
         }
     };

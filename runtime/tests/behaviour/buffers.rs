@@ -112,6 +112,17 @@ fn concat_joins_what_stds_joins() {
 }
 
 #[test]
+fn recased_and_displayed_text_is_stds() {
+    use alloctune::String as Own;
+    for text in ["", "Select * FROM t1", "Maß", "ΟΔΟΣ Σ", "İi", &"xY".repeat(5000)] {
+        assert_eq!([Own::lowercase(text), Own::uppercase(text)], [text.to_lowercase(), text.to_uppercase()]);
+        assert_eq!(Own::ascii_lowercase(text), text.to_ascii_lowercase());
+        assert_eq!(Own::ascii_uppercase(text), text.to_ascii_uppercase());
+        assert_eq!(Own::displayed(&text.escape_default()), text.escape_default().to_string());
+    }
+}
+
+#[test]
 fn text_of_every_length_is_copied_whole_into_a_used_block() {
     let text: String = ('!'..='~').cycle().take(9000).collect();
     for length in (0..70).chain([1023, 1024, 8192, 8193]) {
@@ -168,6 +179,7 @@ fn misuse_panics_in_stds_words() {
         }};
     }
     assert_eq!(messages!(alloctune::Vec, alloctune::format), messages!(Vec, format));
+    assert_eq!(message(|| alloctune::String::displayed(&Refusing)), message(|| Refusing.to_string()));
 }
 
 #[test]
@@ -226,5 +238,7 @@ fn text_compares_as_stds_does() {
         let [own, other] = [left, right].map(alloctune::String::from);
         assert_eq!((own.cmp(&other), own < other), (left.cmp(right), left < right));
         assert_eq!([own == other, own == right, left == other], [left == right; 3]);
+        let plain = right.to_owned();
+        assert_eq!([own == plain, plain == own], [left == right; 2]);
     }
 }

@@ -42,7 +42,12 @@ macro_rules! script {
                 let (key, value) = (rng.u32(..keys), Noisy(step));
                 note(match rng.u8(..24) {
                     0..=6 => format!("{:?}", map.insert(key, value)),
-                    7..=9 => format!("{:?}", map.entry(key).and_modify(|it| it.0 += 1).or_insert(value)),
+                    7 | 8 => format!("{:?}", map.entry(key).and_modify(|it| it.0 += 1).or_insert(value)),
+                    9 => format!("{:?}", (*map.entry(key).key(), map.entry(key).or_insert_with_key(|&it| Noisy(it)))),
+                    20 => match map.entry(key) {
+                        home::Entry::Occupied(entry) => format!("{:?}", entry.remove_entry()),
+                        home::Entry::Vacant(entry) => format!("{:?}", entry.into_key()),
+                    },
                     10 | 11 => match map.entry(key) {
                         home::Entry::Occupied(entry) => format!("{:?}", (*entry.key(), entry.remove())),
                         home::Entry::Vacant(entry) => format!("{:?}", (*entry.key(), entry.insert(value))),

@@ -15,11 +15,16 @@ const ERROR_CRATES: &[&str] = &["anyhow", "eyre", "color_eyre"];
 
 /// The name under which std.rs.txt may model a macro that comes from std or from one of these crates.
 pub(super) fn model_name<'n>(name: &'n str, crates: &[&str]) -> &'n str {
-    let (providers, model) = match name {
+    let (providers, model): (&[&str], &str) = match name {
         "trace" | "debug" | "info" | "warn" | "error" => (LOGGERS, "__log"),
         "anyhow" | "eyre" | "format_err" => (ERROR_CRATES, "__error"),
         "bail" => (ERROR_CRATES, "__bail"),
         "ensure" => (ERROR_CRATES, "__ensure"),
+        "criterion_group" => (&["criterion"], "__criterion_group"),
+        "criterion_main" => (&["criterion"], "__criterion_main"),
+        "assert_matches" => (&["matches", "assert_matches"], "__assert_matches"),
+        "smallvec" => (&["smallvec"], "__smallvec"),
+        "indoc" => (&["indoc"], "__indoc"),
         _ => return name,
     };
     if providers.iter().any(|it| crates.contains(it)) { model } else { name }

@@ -5,6 +5,7 @@
 
 mod consumption;
 mod limits;
+mod makers;
 mod recycle;
 mod rewrite;
 mod uses;
@@ -112,6 +113,7 @@ impl<'a> Buffers<'a> {
                 (None, _, Passing::Moved) => Repair::Enter,
                 (_, _, Passing::Moved) => Repair::Leave,
                 (_, to, Passing::ToFunction) => Repair::Call { enters: to.is_some() },
+                (_, to, Passing::Optional) => Repair::Map { enters: to.is_some() },
                 (None, _, Passing::Lent { is_mutable, is_implicit }) => Repair::Adopt { is_mutable, is_implicit },
                 (_, _, Passing::Lent { is_mutable, .. }) => Repair::Lend { is_mutable },
             };
@@ -167,7 +169,7 @@ impl<'a> Buffers<'a> {
         };
         let native = self.usages().filter(creates).filter_map(|usage| usage.at);
         let native = native.map(|(code, expr)| (code, code.call_of(expr).map_or(expr, |(call, _)| call)));
-        let is_direct = if self.ability == Ability::Recycled { recycle::is_direct } else { rewrite::is_direct };
+        let is_direct = if self.ability == Ability::Recycled { makers::is_direct } else { rewrite::is_direct };
         let entering =
             self.repairs.iter().filter(|it| matches!(it.2, Repair::Enter | Repair::Empty) && is_direct(it.0, it.1));
         let all = native.chain(entering.map(|&(code, expr, _)| (code, expr)));

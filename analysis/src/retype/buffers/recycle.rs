@@ -3,13 +3,14 @@
 //! The two convert for nothing, by value and by reference, so nearly any edge can be repaired.
 
 use super::Buffers;
-use super::rewrite::{append_call, macro_name, surround};
+use super::makers::COPYING_METHODS;
+use super::rewrite::append_call;
 use super::uses::{FORWARDED_TRAITS, Repair, Repairs, Site, keep_if};
 use crate::edit::{Draft, Names, Step};
 use crate::facts::{Code, Family, Interest};
-use crate::retype::{Kin, What, fits_frame};
+use crate::retype::{Kin, What};
 use crate::tree::{Expr, ExprId};
-use crate::types::{Fixity, Head, Prim, Sight, Ty};
+use crate::types::{Fixity, Head, Sight, Ty};
 use crate::{Blocker, Candidate, Library, RustVersion, TargetKind};
 
 const TRAITS: &[&str] =
@@ -18,11 +19,10 @@ const TRAITS: &[&str] =
 const MISSING_FUNCTIONS: &[&str] = &["from_raw_parts", "from_utf8", "from_utf8_lossy"];
 /// The numbers that are no smaller than a pointer.
 const WORDS: &[&str] = &["usize", "isize", "u64", "i64"];
-const COPYING_METHODS: &[&str] = &["to_string", "to_owned", "to_vec"];
 
 /// What need not keep a piece from being recycled. Its layout stays, and so does its allocator.
 pub(super) fn coped_with(piece: &Family) -> Vec<Fixity> {
-    [&[Fixity::Serde, Fixity::Arbitrary, Fixity::RawPointer], piece.following_impls()].concat()
+    [&[Fixity::Serde, Fixity::Arbitrary, Fixity::RawPointer, Fixity::Compared], piece.following_impls()].concat()
 }
 
 impl Site<'_> {
@@ -70,57 +70,15 @@ impl Site<'_> {
     }
 }
 
-/// What a call such as `to_string()` copies, and what must go before that to make it an argument of `From`.
-fn argument_of_from(code: Code, expr: ExprId) -> Option<(ExprId, String)> {
-    let source = code.std_method(expr, COPYING_METHODS)?.receiver;
-    let (mut ty, mut derefs) = (&code.typed[source], 0);
-    loop {
-        let name = code.facts.types.std_name(ty);
-        match ty.head {
-            Head::Prim(Prim::Char) => return Some((source, "*".repeat(derefs))),
-            Head::Prim(Prim::Str) | Head::Slice => break,
-            _ if matches!(name, Some("String" | "Vec")) => return Some((source, format!("&*{}", "*".repeat(derefs)))),
-            _ if ty.is_ref() || matches!(name, Some("Box" | "Rc" | "Arc" | "Sc" | "Cow")) => ty = ty.arg(0),
-            _ => return None,
-        }
-        derefs += 1;
-    }
-    let is_view = derefs == 1 && code.typed[source].head == Head::Ref;
-    Some((source, if is_view { String::new() } else { format!("&{}", "*".repeat(derefs)) }))
-}
-
-/// Whether the runtime's macro can take the place of std's. Its `vec!` lists the elements on the stack first.
-fn has_twin(code: Code, expr: ExprId) -> bool {
-    match code.body[expr] {
-        Expr::Format(_) => true,
-        Expr::Vec(inner) => match &code.body[inner] {
-            Expr::Array(elements) if elements.len() <= 1 => true,
-            Expr::Array(elements) => {
-                let size = code.facts.size_of(code.typed[expr].arg(0));
-                size.is_some_and(|size| fits_frame(code, size * (elements.len() as u64 - 1)))
-            }
-            _ => false,
-        },
-        _ => false,
-    }
-}
-
-/// The array in `[a, b].concat()`, if it lists `str`s.
-fn concatenated(code: Code, expr: ExprId) -> Option<ExprId> {
-    let parts = code.std_method(expr, &["concat"])?.receiver;
-    let is_text = code.typed[parts].arg(0).arg(0).head == Head::Prim(Prim::Str) && code.typed[parts].arg(0).is_ref();
-    (matches!(code.body[parts], Expr::Array(_)) && is_text && code.body.is_editable(parts)).then_some(parts)
-}
-
-/// Whether the expression can take a recycled allocation.
-pub(super) fn is_direct(code: Code, expr: ExprId) -> bool {
-    argument_of_from(code, expr).is_some() || has_twin(code, expr) || concatenated(code, expr).is_some()
+/// The runtime's function that takes a value from std's type, or else gives it back.
+fn conversion(enters: bool) -> &'static str {
+    if enters { "from_std" } else { "into_std" }
 }
 
 impl Buffers<'_> {
     pub fn recycle(&self, name: &str) -> Step<Candidate> {
         self.keep_capacities()?;
-        self.keep_unseen(Sight::Bytes)?;
+        self.keep_bytes()?;
         self.keep_lifetimes()?;
         let mut draft = Draft::new(self.facts, format!("recycle the allocations of `{name}`"));
         draft.need_since(Library::Runtime, RustVersion::OF_COLLECTIONS);
@@ -134,8 +92,14 @@ impl Buffers<'_> {
     }
 
     /// In full, because an import would change what the name means in the rest of the module.
-    fn recycled_type(&self) -> String {
+    pub(super) fn recycled_type(&self) -> String {
         format!("alloctune::{}", self.pieces[0].name)
+    }
+
+    /// The bytes are those of std's type but for the capacity, which only code that knows their owner could pick out.
+    fn keep_bytes(&self) -> Step {
+        let sighting = self.facts.sighting_of_known(Sight::Bytes, self.krate(), |seen| self.is_in_place_in(seen));
+        sighting.map_or(Ok(()), |span| Err(Blocker::new("the bytes of its owner are reinterpreted", span)))
     }
 
     /// A capacity is std's own unless the elements are smaller than a word, or come from an iterator.
@@ -165,12 +129,12 @@ impl Buffers<'_> {
                 draft.wrap_in_macro(span, code.shorthand_label(expr) + open, close);
                 Ok(())
             }
-            Repair::Leave => append_call(draft, code, expr, "into_std"),
+            Repair::Leave => append_call(draft, code, expr, "into_std()"),
             Repair::Lend { is_mutable } => {
-                let method = if is_mutable { "as_std_mut" } else { "as_std" };
+                let method = if is_mutable { "as_std_mut()" } else { "as_std()" };
                 match code.body[expr] {
                     Expr::Borrow { of, .. } if code.is_postfix_operand(of) && code.body.is_editable(of) => {
-                        draft.rewrap(code.editable_outer(expr)?, code.editable_outer(of)?, "", format!(".{method}()"));
+                        draft.rewrap(code.editable_outer(expr)?, code.editable_outer(of)?, "", format!(".{method}"));
                         Ok(())
                     }
                     _ => append_call(draft, code, expr, method),
@@ -192,36 +156,16 @@ impl Buffers<'_> {
             }
             Repair::Call { enters } => {
                 let name = Names::new(code).fresh(&[if self.is_text() { "text" } else { "items" }]);
-                let conversion = if enters { "from_std" } else { "into_std" };
-                draft.wrap(code.editable(expr)?, format!("|{name}| "), format!("({ty}::{conversion}({name}))"));
+                draft.wrap(
+                    code.editable(expr)?,
+                    format!("|{name}| "),
+                    format!("({ty}::{}({name}))", conversion(enters)),
+                );
                 Ok(())
             }
+            Repair::Map { enters } => append_call(draft, code, expr, &format!("map({ty}::{})", conversion(enters))),
             Repair::Enter => self.make(draft, code, expr),
             _ => Err(Blocker::new("it is used in a way that cannot be rewritten", code.span(expr))),
         }
-    }
-
-    /// Has an expression that makes std's type make the runtime's.
-    fn make(&self, draft: &mut Draft, code: Code, expr: ExprId) -> Step {
-        let (ty, scope) = (self.recycled_type(), self.facts.model[code.owner].scope);
-        // What comes in through a handover is std's own value, and may be shared with a piece that stays.
-        let is_fresh = self.is_member(&code.typed[expr]);
-        let whole = code.editable(expr)?;
-        if let Some(name) = macro_name(code, expr).filter(|_| has_twin(code, expr)) {
-            draft.replace(name, if self.is_text() { "alloctune::format" } else { "alloctune::vec" });
-            draft.release_macro(scope, name);
-        } else if let Some((source, view)) = argument_of_from(code, expr).filter(|(it, _)| code.body.is_editable(*it)) {
-            let inner = if view.is_empty() { code.editable(source)? } else { code.editable_outer(source)? };
-            draft.rewrap(whole, inner, format!("{ty}::from({view}"), ")");
-            draft.release_copying(scope, whole);
-        } else if let Some(parts) = concatenated(code, expr) {
-            draft.rewrap(whole, code.editable(parts)?, format!("{ty}::concat(&"), ")");
-        } else {
-            return surround(draft, code, expr, &format!("{ty}::from_std("), ")");
-        }
-        if is_fresh && code.site(expr).is_some() {
-            draft.witness(whole, if self.is_text() { "std_string" } else { "std_vec" });
-        }
-        Ok(())
     }
 }

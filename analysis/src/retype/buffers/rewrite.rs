@@ -108,10 +108,10 @@ pub(super) fn surround(draft: &mut Draft, code: Code, expr: ExprId, before: &str
     Ok(())
 }
 
-pub(super) fn append_call(draft: &mut Draft, code: Code, expr: ExprId, method: &str) -> Step {
+pub(super) fn append_call(draft: &mut Draft, code: Code, expr: ExprId, call: &str) -> Step {
     match code.is_postfix_operand(expr) || code.body.outer(expr) != code.span(expr) {
-        true => draft.wrap(code.editable_outer(expr)?, code.shorthand_label(expr), format!(".{method}()")),
-        false => surround(draft, code, expr, "(", &format!(").{method}()"))?,
+        true => draft.wrap(code.editable_outer(expr)?, code.shorthand_label(expr), format!(".{call}")),
+        false => surround(draft, code, expr, "(", &format!(").{call}"))?,
     }
     Ok(())
 }
@@ -239,7 +239,7 @@ impl Buffers<'_> {
                 let path = code.editable(expr)?;
                 draft.replace(Span { start: path.end - "new".len() as u32, ..path }, "default");
             }
-            (Repair::Iterate, _) => append_call(draft, code, expr, "iter")?,
+            (Repair::Iterate, _) => append_call(draft, code, expr, "iter()")?,
             (Repair::Collect, Expr::Method(call)) => {
                 let tail = code.editable_outer(call.receiver)?.tail().to(code.editable(expr)?);
                 let text = self.facts.model.sources.text(tail);
@@ -311,9 +311,9 @@ impl Buffers<'_> {
         match (original.filter(|&it| self.is_member(code.typed[it].peeled())), to) {
             (Some(original), _) if self.is_text() => call_with_view(draft, code, expr, original, "String::from")?,
             (Some(original), _) => draft.rewrap(code.editable(expr)?, code.editable_outer(original)?, "", ".to_vec()"),
-            (None, Storage::SmallVec(_)) => append_call(draft, code, expr, "into_vec")?,
-            (None, Storage::CompactString) => append_call(draft, code, expr, "into_string")?,
-            (None, _) => append_call(draft, code, expr, if self.is_text() { "to_string" } else { "to_vec" })?,
+            (None, Storage::SmallVec(_)) => append_call(draft, code, expr, "into_vec()")?,
+            (None, Storage::CompactString) => append_call(draft, code, expr, "into_string()")?,
+            (None, _) => append_call(draft, code, expr, if self.is_text() { "to_string()" } else { "to_vec()" })?,
         }
         Ok(())
     }

@@ -46,6 +46,8 @@ pub(super) enum Repair {
     Construct,
     /// It names a function, whose argument is to be converted from std's type, or else back to it.
     Call { enters: bool },
+    /// It is an `Option`, whose value is to be converted from std's type, or else back to it.
+    Map { enters: bool },
     /// Look at its elements through so many references.
     View(usize),
     /// Iterate over references to its elements.
