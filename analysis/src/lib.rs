@@ -79,6 +79,11 @@ static WORKERS: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
     rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().expect("the system can start threads")
 });
 
+/// Starts, in the background, on the part of [`analyze`] that is the same for every workspace.
+pub fn prepare() {
+    WORKERS.spawn(parse::std_model::prepare);
+}
+
 /// Reads every target of the workspace and reports the waste in its selected packages.
 pub fn analyze(workspace: &Workspace, files: &dyn Files, options: &Options) -> Result<Analysis, Error> {
     WORKERS.install(|| {

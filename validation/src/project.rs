@@ -46,6 +46,7 @@ impl Project {
                 *manifest = resolved(folder).join(name);
             }
         }
+        analysis::prepare();
         let what = "cargo cannot read the workspace";
         let json = output_of(cargo.command("metadata").args(["--format-version=1", "--no-deps"]), what)?;
         let mut metadata =

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Inferred;
 use super::exports::Exports;
-use super::unresolved::Touch;
+use super::unresolved::Guesses;
 use crate::TargetKind;
 use crate::infer::{Link, Typed};
 use crate::model::Model;
@@ -73,7 +73,7 @@ pub(super) fn loops_around(model: &Model, body: &Body, typed: &Typed, expr: Expr
 }
 
 impl CallGraph {
-    pub(super) fn new(inferred: &Inferred, exports: &Exports, touched: &[Touch]) -> CallGraph {
+    pub(super) fn new(inferred: &Inferred, exports: &Exports, guesses: &Guesses) -> CallGraph {
         let model = inferred.types.model;
         let (nodes, frequencies, deep, near_loops) = Default::default();
         let mut calls = CallGraph { graph: DiGraph::new(), nodes, frequencies, deep, near_loops };
@@ -81,10 +81,10 @@ impl CallGraph {
         let resolved = inferred.items().flat_map(|caller| {
             inferred.done[caller].calls.iter().map(move |&(expr, callee)| (caller, expr, Some(callee)))
         });
-        let guessed = touched
+        let guessed = guesses
+            .calls
             .iter()
-            .filter(|it| model[it.item].function().is_some())
-            .filter_map(|it| Some((it.by?.0, it.by?.1, Some(it.item))));
+            .flat_map(|(caller, expr, callees)| callees.iter().map(|&it| (*caller, *expr, Some(it))));
         let indirect = inferred.items().filter_map(|caller| Some((caller, model[caller].body()?))).flat_map(|(caller, body)| {
             let is_indirect = move |expr: &ExprId| matches!(body[*expr], Expr::Call { callee, .. } if !matches!(body[callee], Expr::Path(_)));
             body.subtree(body.root()).filter(is_indirect).map(move |expr| (caller, expr, None))

@@ -31,7 +31,7 @@ impl Exports {
         let mut queue: Vec<Res> = libraries.map(|krate| Res::Module(krate.root())).collect();
         // A macro that is not understood may export any public type that it names.
         let is_public_type = |item: ItemId| model[item].is_adt() && model[item].visibility == Visibility::Public;
-        let by_macros = touched.iter().filter(|it| it.role == Role::Word && it.by.is_none() && is_public_type(it.item));
+        let by_macros = touched.iter().filter(|it| it.role == Role::Word && !it.is_in_body && is_public_type(it.item));
         queue.extend(
             by_macros.filter(|it| model.crate_of(it.item.unit).kind == TargetKind::Lib).map(|it| Res::Item(it.item)),
         );

@@ -121,12 +121,16 @@ impl<'a> Facts<'a> {
         let (families, (exports, instances, sightings, calls, touched)) = rayon::join(
             || Families::new(inferred, None),
             || {
-                let touched = unresolved::touched(inferred);
-                let exports = Exports::new(inferred, &touched, options.closed_world);
-                let instances = Instances::new(inferred, &exports, &touched);
-                let sightings = Sightings::new(inferred, &instances, &exports);
-                let calls = CallGraph::new(inferred, &exports, &touched);
-                (exports, instances, sightings, calls, touched)
+                let guesses = unresolved::guesses(inferred);
+                let exports = Exports::new(inferred, &guesses.touched, options.closed_world);
+                let (calls, (sightings, instances)) = rayon::join(
+                    || CallGraph::new(inferred, &exports, &guesses),
+                    || {
+                        let instances = Instances::new(inferred, &exports, &guesses.touched);
+                        (Sightings::new(inferred, &instances, &exports), instances)
+                    },
+                );
+                (exports, instances, sightings, calls, guesses.touched)
             },
         );
         let mut facts = Facts {

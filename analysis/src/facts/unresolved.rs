@@ -1,5 +1,7 @@
 //! Finds the items and fields that a name which could not be resolved may refer to.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Inferred;
@@ -15,8 +17,16 @@ pub(super) struct Touch {
     pub field: Option<u16>,
     pub role: Role,
     pub span: Span,
-    /// The expression that may call it.
-    pub by: Option<(ItemId, ExprId)>,
+    pub is_in_body: bool,
+}
+
+/// What unresolved code may do.
+#[derive(Default)]
+pub(super) struct Guesses {
+    /// The first touch of each target in each role.
+    pub touched: Vec<Touch>,
+    /// A function, its first expression with some name, and the functions which that may call.
+    pub calls: Vec<(ItemId, ExprId, Arc<[ItemId]>)>,
 }
 
 /// An item, or the field of one at an index.
@@ -93,8 +103,7 @@ impl<'a> Directory<'a> {
     }
 }
 
-/// The first touch of each target in each role, and one for each function that may call another.
-pub(super) fn touched(inferred: &Inferred) -> Vec<Touch> {
+pub(super) fn guesses(inferred: &Inferred) -> Guesses {
     let (model, directory) = (inferred.types.model, Directory::new(inferred));
     let in_items = inferred.notes().flat_map(|(owner, notes)| {
         notes
@@ -108,20 +117,21 @@ pub(super) fn touched(inferred: &Inferred) -> Vec<Touch> {
             words.iter().map(move |word| (scope, &**word, Role::Word, *span, None))
         })
     });
-    let mut asked: FxHashSet<(ScopeId, &str, Role, Option<ItemId>)> = FxHashSet::default();
+    let mut callees: FxHashMap<(ScopeId, &str, Role, bool), Arc<[ItemId]>> = FxHashMap::default();
+    let mut asked: FxHashSet<(ItemId, &str, Role)> = FxHashSet::default();
     let mut known: FxHashSet<(Target, Role, bool)> = FxHashSet::default();
-    let mut touched = Vec::new();
+    let mut guesses = Guesses::default();
     for (scope, name, role, span, by) in in_items.chain(in_macros) {
-        if !asked.insert((scope, name, role, by.map(|(owner, _)| owner))) {
-            continue;
-        }
-        for (item, field) in directory.targets(scope, name, role) {
-            let may_be_call = by.is_some() && model[item].function().is_some();
-            if may_be_call || known.insert(((item, field), role, by.is_some())) {
-                touched.push(Touch { item, field, role, span, by });
-            }
-        }
+        let is_in_body = by.is_some();
+        let functions = callees.entry((scope, name, role, is_in_body)).or_insert_with(|| {
+            let targets = directory.targets(scope, name, role);
+            let new = targets.iter().filter(|&&target| known.insert((target, role, is_in_body)));
+            guesses.touched.extend(new.map(|&(item, field)| Touch { item, field, role, span, is_in_body }));
+            targets.into_iter().map(|(item, _)| item).filter(|&item| model[item].function().is_some()).collect()
+        });
+        let call = by.filter(|&(caller, _)| !functions.is_empty() && asked.insert((caller, name, role)));
+        guesses.calls.extend(call.map(|(caller, expr)| (caller, expr, Arc::clone(functions))));
     }
-    touched.trim();
-    touched
+    guesses.touched.trim();
+    guesses
 }

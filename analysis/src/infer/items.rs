@@ -19,7 +19,7 @@ impl Inference<'_> {
             signature
                 .inputs
                 .iter()
-                .filter(|_| item.function().is_some())
+                .filter(|ty| item.function().is_some() && !matches!(ty.head, Head::Prim(_)))
                 .for_each(|ty| self.note_sight(Sight::Address, ty.peeled()));
         }
         if item.attributes.unknown.is_some() || outer.is_some_and(|it| it.unknown.is_some()) {

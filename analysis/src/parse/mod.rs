@@ -7,6 +7,7 @@ mod macro_rules;
 #[cfg(test)]
 mod properties;
 pub(crate) mod providers;
+pub(crate) mod std_model;
 mod syntax;
 mod template;
 mod tokens;
@@ -24,10 +25,6 @@ use self::syntax::{Lexemes, Refusal, SyntaxTree};
 use crate::model::Crate;
 use crate::tree::{CrateId, Gate, ItemKind, Unit, UnitId};
 use crate::{Edition, Error, Expansions, FileId, Files, SourceFile, Sources, Span, TargetKind};
-
-/// The signatures of the parts of std that the analysis understands.
-const STD_MODEL: &str = include_str!("../model/std.rs.txt");
-pub(crate) const STD_FILE: FileId = FileId(u32::MAX);
 
 /// A file as one crate sees it, lowered or still to be.
 struct Entry {
@@ -60,14 +57,16 @@ pub(crate) fn load(
     files: &dyn Files,
     expansions: Option<&Expansions>,
 ) -> Result<(Sources, Vec<Unit>), Error> {
+    let (mut model, mut macros) = (std_model::LOWERED.clone(), MacroTable::default());
+    model.macros.drain(..).for_each(|new| macros.add(new));
     let std = Entry {
         krate: CrateId::STD,
-        file: STD_FILE,
+        file: std_model::FILE,
         directory: PathBuf::new(),
         lends_macros: true,
         is_optional: false,
-        is_stale: true,
-        lowered: None,
+        is_stale: false,
+        lowered: Some(model),
     };
     let mut loader = Loader {
         crates,
@@ -77,9 +76,8 @@ pub(crate) fn load(
         file_ids: FxHashMap::default(),
         entries: vec![std],
         unit_ids: FxHashMap::default(),
-        macros: MacroTable::default(),
+        macros,
     };
-    loader.lower_stale()?;
     for (index, krate) in crates.iter().enumerate().skip(1) {
         let path = normalize(&krate.root);
         if may_lack_files(krate) && loader.read(&path, krate.edition).is_err_and(|error| error.kind() == NotFound) {
@@ -155,7 +153,7 @@ impl Loader<'_> {
         if wave.iter().any(lends_macros) {
             wave.retain(lends_macros);
         }
-        wave.sort_by_key(|&at| std::cmp::Reverse(self.text(self.entries[at].file).len()));
+        wave.sort_by_key(|&at| std::cmp::Reverse(self.sources[self.entries[at].file].text.len()));
         let results: Vec<Result<Lowered, Error>> = wave.par_iter().with_max_len(1).map(|&at| self.lower(at)).collect();
         for (&at, result) in wave.iter().zip(results) {
             let mut lowered = result?;
@@ -193,7 +191,7 @@ impl Loader<'_> {
 
     /// Queues the files that used a macro before all of its definitions were known.
     fn mark_stale(&mut self) -> bool {
-        for entry in &mut self.entries {
+        for entry in &mut self.entries[1..] {
             let members = self.crates[entry.krate.0 as usize].member_dependencies();
             let mut lookups = entry.lowered.iter().flat_map(|lowered| &lowered.lookups);
             entry.is_stale =
@@ -202,14 +200,9 @@ impl Loader<'_> {
         self.entries.iter().any(|entry| entry.is_stale)
     }
 
-    fn text(&self, file: FileId) -> &str {
-        if file == STD_FILE { STD_MODEL } else { &self.sources[file].text }
-    }
-
     fn lower(&self, at: usize) -> Result<Lowered, Error> {
         let Entry { krate, file, directory, .. } = &self.entries[at];
-        let path = self.sources.files.get(file.0 as usize).map_or(Path::new("std"), |source| &source.path);
-        let saved = self.text(*file);
+        let SourceFile { path, text: saved, .. } = &self.sources[*file];
         let text = saved.strip_prefix('\u{feff}').unwrap_or(saved);
         let invalid = |offset: usize, message: String| Error::invalid(path, text, offset, message);
         let owner = &self.crates[krate.0 as usize];
@@ -243,7 +236,7 @@ impl Loader<'_> {
                 .collect(),
             macros: &self.macros,
             package: owner.package,
-            expansions: self.expansions.filter(|_| *krate != CrateId::STD && !is_doc),
+            expansions: self.expansions.filter(|_| !is_doc),
         };
         let mut lowered = lower::lower_file(tree.root(), setting);
         if is_unread && !is_doc {

@@ -20,7 +20,7 @@ pub(crate) struct PatId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct LocalId(pub u32);
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Body {
     pub nodes: Vec<Node>,
     pub pats: Vec<Pat>,
@@ -36,7 +36,7 @@ pub(crate) struct Body {
     repeated: ThinVec<ExprId>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub expr: Expr,
     pub at: Location,
@@ -49,7 +49,7 @@ pub(crate) struct Node {
 // Nodes take more memory than anything else.
 const _: () = assert!(size_of::<Node>() <= 48);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Expr {
     Literal(Literal),
     Local(LocalId),
@@ -157,7 +157,7 @@ pub(crate) enum Literal {
     CStr,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct MethodCall {
     pub receiver: ExprId,
     pub name: Name,
@@ -166,21 +166,21 @@ pub(crate) struct MethodCall {
     pub scope: ScopeId,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Record {
     pub path: Path,
     pub fields: Vec<FieldInit>,
     pub rest: Option<ExprId>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct FieldInit {
     pub name: Name,
     pub value: ExprId,
     pub is_shorthand: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Block {
     pub statements: Vec<ExprId>,
     pub tail: Option<ExprId>,
@@ -202,7 +202,7 @@ pub(crate) enum LoopHead {
     For { pat: PatId, over: ExprId },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Closure {
     pub params: Vec<(PatId, Option<TypeRef>)>,
     pub result: Option<TypeRef>,
@@ -211,7 +211,7 @@ pub(crate) struct Closure {
     pub is_async: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Declaration {
     pub pat: PatId,
     pub ty: Option<Box<TypeRef>>,
@@ -220,7 +220,7 @@ pub(crate) struct Declaration {
 }
 
 /// A call of one of std's formatting macros: `format!`, `write!`, `assert_eq!`, `panic!` and the like.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Format {
     pub name: Name,
     /// The arguments before the template: a writer, a condition, or two values to compare.
@@ -239,13 +239,13 @@ pub(crate) struct Hole {
     pub is_plain: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Pat {
     pub kind: PatKind,
     pub at: Location,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum PatKind {
     Wild,
     /// A literal or a range.
@@ -268,7 +268,7 @@ pub(crate) enum PatKind {
     Opaque,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Local {
     pub name: Name,
     pub pat: PatId,

@@ -8,7 +8,7 @@ use super::{Body, CrateId, ItemId, Name, Path, ScopeId, TypeRef, Use};
 use crate::{FileId, Span};
 
 /// One file as one crate sees it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Unit {
     pub krate: CrateId,
     pub file: FileId,
@@ -46,7 +46,7 @@ pub(crate) struct Gate {
 }
 
 /// A module, or a block that holds items.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Scope {
     pub parent: Option<ScopeId>,
     /// The `mod` item. A crate root and a block have none.
@@ -66,7 +66,7 @@ pub(crate) enum Visibility {
     Public,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Item {
     /// Empty for an `impl`.
     pub name: Name,
@@ -81,7 +81,7 @@ pub(crate) struct Item {
     pub kind: ItemKind,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum ItemKind {
     /// The scope is missing when a conditional module has no file.
     Module(Option<ScopeId>),
@@ -107,7 +107,7 @@ pub(crate) enum ItemKind {
     },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Field {
     /// The position, for a tuple field.
     pub name: Name,
@@ -117,7 +117,7 @@ pub(crate) struct Field {
     pub has_unknown_attribute: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Function {
     /// With `self` first, if it takes one.
     pub params: Box<[TypeRef]>,
@@ -141,7 +141,7 @@ pub(crate) struct Attributes {
     pub unknown: Option<Name>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Generics {
     /// Type and const parameters. A trait's are `Self`, its own, and then its associated types.
     pub params: ThinVec<GenericParam>,
@@ -149,14 +149,14 @@ pub(crate) struct Generics {
     pub has_lifetimes: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct GenericParam {
     pub name: Name,
     pub default: Option<Box<TypeRef>>,
 }
 
 /// `subject: bound`
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Predicate {
     pub subject: TypeRef,
     pub bound: Path,

@@ -42,6 +42,7 @@ pub(super) struct Setting<'a> {
     pub expansions: Option<&'a Expansions>,
 }
 
+#[derive(Clone)]
 pub(super) struct Lowered {
     pub unit: Unit,
     pub mounts: Vec<Mount>,
@@ -54,6 +55,7 @@ pub(super) struct Lowered {
 }
 
 /// A `mod x;`
+#[derive(Clone)]
 pub(super) struct Mount {
     pub item: ItemId,
     /// Where its file may be, and whether that file's child modules lie beside it.

@@ -52,7 +52,7 @@ fn theirs(text: &str) -> Option<Outline> {
 
 #[test]
 fn both_trees_have_the_same_elements_and_refuse_the_same_texts() {
-    for text in SAMPLES.iter().chain(&[crate::parse::STD_MODEL, include_str!("../lower/exprs.rs"), ""]) {
+    for text in SAMPLES.iter().chain(&[crate::parse::std_model::TEXT, include_str!("../lower/exprs.rs"), ""]) {
         assert_eq!(ours(text), theirs(text), "{text}");
     }
 }

@@ -187,14 +187,19 @@ impl<'a> Buffers<'a> {
     /// The expressions that may allocate for the values, unless they seldom do or another type would not save that.
     pub fn allocations(&self) -> Option<Vec<Span>> {
         let often: Vec<(Code, ExprId)> = self.creations().into_iter().chain(self.clones()).collect();
-        if often.is_empty() || self.field().is_none() && self.often_leaves() {
+        if often.is_empty() || self.field().is_none() && self.mostly_leaves() {
             return None;
         }
         Some(often.into_iter().chain(self.growths()).filter_map(|(code, expr)| code.site(expr)).collect())
     }
 
-    /// Whether a value often moves on as a std type, which then allocates after all.
-    fn often_leaves(&self) -> bool {
-        self.repairs.iter().any(|&(code, expr, repair)| repair == Repair::Leave && code.may_run_often(expr))
+    /// Whether half of the functions that handle the values often pass them on as std's type, which then frees them.
+    fn mostly_leaves(&self) -> bool {
+        let leaving = self.repairs.iter().filter(|&&(code, expr, it)| it == Repair::Leave && code.may_run_often(expr));
+        let leaving: FxHashSet<ItemId> = leaving.map(|(code, ..)| code.owner).collect();
+        let owners = self.pieces.iter().flat_map(|piece| &piece.uses).map(|&(owner, _)| owner);
+        let handling: FxHashSet<ItemId> =
+            owners.filter(|&it| !self.facts.model.is_test_code(it.unit, self.facts.model[it].span)).collect();
+        !leaving.is_empty() && 2 * leaving.len() >= handling.union(&leaving).count()
     }
 }
