@@ -1,5 +1,7 @@
 //! The call graph: which functions recurse, and which may run often.
 
+use std::iter::once;
+
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -72,48 +74,51 @@ pub(super) fn loops_around(model: &Model, body: &Body, typed: &Typed, expr: Expr
     }))
 }
 
+/// Whether the expression is, or lies in, a function or a closure that is kept to be called through a pointer.
+fn runs_later(model: &Model, body: &Body, typed: &Typed, expr: ExprId) -> bool {
+    once(expr).chain(body.ancestors(expr)).any(|it| match body[it] {
+        Expr::Closure(_) => std_consumer(body, typed, it).is_none_or(|consumer| {
+            !model[consumer].generics.predicates.iter().any(|it| it.bound.segments[0].name.starts_with("Fn"))
+        }),
+        Expr::Path(_) => {
+            !matches!(body.parent(it).map(|it| &body[it]), Some(Expr::Call { callee, .. }) if *callee == it)
+                && std_consumer(body, typed, it).is_none()
+        }
+        _ => false,
+    })
+}
+
 impl CallGraph {
     pub(super) fn new(inferred: &Inferred, exports: &Exports, guesses: &Guesses) -> CallGraph {
         let model = inferred.types.model;
         let (nodes, frequencies, deep, near_loops) = Default::default();
         let mut calls = CallGraph { graph: DiGraph::new(), nodes, frequencies, deep, near_loops };
-        let mut repeated: Vec<NodeIndex> = Vec::new();
-        let resolved = inferred.items().flat_map(|caller| {
-            inferred.done[caller].calls.iter().map(move |&(expr, callee)| (caller, expr, Some(callee)))
-        });
-        let guessed = guesses
-            .calls
-            .iter()
-            .flat_map(|(caller, expr, callees)| callees.iter().map(|&it| (*caller, *expr, Some(it))));
-        let indirect = inferred.items().filter_map(|caller| Some((caller, model[caller].body()?))).flat_map(|(caller, body)| {
-            let is_indirect = move |expr: &ExprId| matches!(body[*expr], Expr::Call { callee, .. } if !matches!(body[callee], Expr::Path(_)));
-            body.subtree(body.root()).filter(is_indirect).map(move |expr| (caller, expr, None))
-        });
-        for (caller, expr, callee) in resolved.chain(guessed).chain(indirect) {
-            let (Some(body), typed) = (model[caller].body(), &inferred.typed[caller]) else { continue };
-            let target = calls.connect(Some(caller), callee);
-            let is_stored = |it: ExprId| match body[it] {
-                Expr::Closure(_) => std_consumer(body, typed, it).is_none_or(|consumer| {
-                    !model[consumer].generics.predicates.iter().any(|it| it.bound.segments[0].name.starts_with("Fn"))
-                }),
-                Expr::Path(_) => {
-                    !matches!(body.parent(it).map(|it| &body[it]), Some(Expr::Call { callee, .. }) if *callee == it)
-                        && std_consumer(body, typed, it).is_none()
-                }
-                _ => false,
-            };
-            if callee.is_some() && [expr].into_iter().chain(body.ancestors(expr)).any(is_stored) {
-                calls.connect(None, callee);
+        let (mut repeated, mut stored): (FxHashSet<NodeIndex>, FxHashSet<Option<ItemId>>) = Default::default();
+        let mut add = |caller: ItemId, expr: ExprId, callees: &mut dyn Iterator<Item = Option<ItemId>>| {
+            let (Some(body), typed) = (model[caller].body(), &inferred.typed[caller]) else { return };
+            let (is_stored, is_repeated) = (runs_later(model, body, typed, expr), is_in_loop(model, body, typed, expr));
+            let is_shipped = is_repeated && !model.is_test_code(caller.unit, model[caller].span);
+            for callee in callees {
+                let target = calls.connect(Some(caller), callee);
+                stored.extend((is_stored && callee.is_some()).then_some(callee));
+                let is_within_test = || {
+                    model.crate_of(caller.unit).kind == TargetKind::Test
+                        && callee.is_some_and(|it| model[it.unit].krate == model[caller.unit].krate)
+                };
+                repeated.extend((is_shipped || is_repeated && is_within_test()).then_some(target));
             }
-            let counts = || {
-                (model.crate_of(caller.unit).kind == TargetKind::Test
-                    && callee.is_some_and(|it| model[it.unit].krate == model[caller.unit].krate))
-                    || !model.is_test_code(caller.unit, model[caller].span)
-            };
-            if is_in_loop(model, body, typed, expr) && counts() {
-                repeated.push(target);
+        };
+        for (caller, body) in inferred.items().filter_map(|caller| Some((caller, model[caller].body()?))) {
+            for &(expr, callee) in &inferred.done[caller].calls {
+                add(caller, expr, &mut once(Some(callee)));
             }
+            let is_indirect = |expr: &ExprId| matches!(body[*expr], Expr::Call { callee, .. } if !matches!(body[callee], Expr::Path(_)));
+            body.subtree(body.root()).filter(is_indirect).for_each(|expr| add(caller, expr, &mut once(None)));
         }
+        for (caller, expr, callees) in &guesses.calls {
+            add(*caller, *expr, &mut callees.iter().copied().map(Some));
+        }
+        stored.into_iter().for_each(|callee| _ = calls.connect(None, callee));
         for member in inferred.items() {
             if let Some(parent) = model[member].parent.filter(|_| model[member].function().is_some()) {
                 calls.connect(Some(parent), Some(member));
@@ -124,6 +129,7 @@ impl CallGraph {
             }
         }
         calls.graph.shrink_to_fit();
+        let mut repeated: Vec<NodeIndex> = repeated.into_iter().collect();
         let certain = repeated.iter().filter(|&&node| calls.graph[node].is_some_and(|item| !item.is_std()));
         calls.near_loops = certain.flat_map(|&node| calls.graph.neighbors(node).chain([node])).collect();
         calls.find_cycles(model, &mut repeated);

@@ -13,6 +13,7 @@ mod uses;
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 pub(crate) use self::rewrite::{Counter, Storage};
 use self::uses::{Repair, Screen};
@@ -43,10 +44,10 @@ impl Ability {
 /// Pieces of one family that change together.
 pub(crate) struct Buffers<'a> {
     pub facts: &'a Facts<'a>,
-    pub pieces: Vec<&'a Family<'a>>,
+    /// In the order of their ids.
+    pub pieces: SmallVec<[&'a Family<'a>; 2]>,
     ability: Ability,
     table: &'a Families<'a>,
-    ids: FxHashSet<FamilyId>,
     repairs: Vec<(Code<'a>, ExprId, Repair)>,
     /// The values that go straight to a place whose type is written.
     settled: FxHashSet<(ItemId, ExprId)>,
@@ -62,7 +63,7 @@ impl<'a> Kin<'a> for Buffers<'a> {
     }
 
     fn is_member(&self, ty: &Ty) -> bool {
-        self.table.of(ty).is_some_and(|piece| self.ids.contains(&piece.id))
+        self.table.of(ty).is_some_and(|piece| self.pieces.binary_search_by_key(&piece.id, |it| it.id).is_ok())
     }
 }
 
@@ -89,10 +90,9 @@ impl<'a> Buffers<'a> {
             open.iter().map(|(piece, _)| piece.mentions.iter().any(|(_, it)| it.written.is_some())).collect();
         let empty = || Buffers {
             facts,
-            pieces: Vec::new(),
+            pieces: SmallVec::new(),
             ability,
             table: pieces,
-            ids: FxHashSet::default(),
             repairs: Vec::new(),
             settled: FxHashSet::default(),
         };
@@ -100,7 +100,6 @@ impl<'a> Buffers<'a> {
         for (at, (piece, repairs)) in open.into_iter().enumerate() {
             let buffers = &mut all[sets.find(at)];
             buffers.pieces.push(piece);
-            buffers.ids.insert(piece.id);
             buffers.repairs.extend(repairs);
         }
         for (owner, handover) in handovers() {
