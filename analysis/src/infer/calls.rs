@@ -192,8 +192,8 @@ impl Inference<'_> {
         }
         let receiver = self.part_from_unknown_method(call, receiver);
         let (inputs, output) = self.use_method(expr, &receiver, &call.name, &call.types, call.args.len(), call.scope);
-        let is_unknown_text = output.head == Head::Unknown && call.name == "to_string" && call.args.is_empty();
-        let output = if is_unknown_text { self.text_of_unknown() } else { output };
+        let is_text = call.name == "to_string" && call.args.is_empty() && !self.types.has_odd_to_string;
+        let output = if is_text && output.head == Head::Unknown { self.text_of_unknown() } else { output };
         self.arguments(&inputs, &output, &call.args, hint)
     }
 

@@ -23,7 +23,7 @@ use self::lower::{Lowered, Mount, Setting};
 use self::macro_rules::MacroTable;
 use self::syntax::{Lexemes, Refusal, SyntaxTree};
 use crate::model::Crate;
-use crate::tree::{CrateId, Gate, ItemKind, Unit, UnitId};
+use crate::tree::{CrateId, Gate, ItemKind, Name, Unit, UnitId};
 use crate::{Edition, Error, Expansions, FileId, Files, SourceFile, Sources, Span, TargetKind};
 
 /// A file as one crate sees it, lowered or still to be.
@@ -246,7 +246,7 @@ impl Loader<'_> {
         if is_doc {
             lowered.mounts.clear();
             let examples = lowered.unit.items.iter().filter(|item| item.scope.index == 0);
-            lowered.unit.gates.extend(examples.map(|item| Gate { span: item.span, predicate: "test".to_owned() }));
+            lowered.unit.gates.extend(examples.map(|item| Gate { span: item.span, predicate: "test".into() }));
         }
         Ok(lowered)
     }
@@ -262,8 +262,8 @@ impl Loader<'_> {
                 item.kind = ItemKind::Module(Some(child.root()));
                 let (span, scope) = (item.span, item.scope);
                 let around = units[parent].gates.iter().filter(|gate| gate.span.contains(span));
-                let predicates: Vec<String> =
-                    around.map(|gate| gate.predicate.clone()).chain(mount.condition).collect();
+                let predicates: Vec<Name> =
+                    around.map(|gate| gate.predicate.clone()).chain(mount.condition.map(Name::from)).collect();
                 let unit = &mut units[child.0 as usize];
                 let root = &mut unit.scopes[0];
                 // A file that is mounted twice, or mounts its own ancestor, keeps its first place.

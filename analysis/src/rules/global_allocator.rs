@@ -133,10 +133,14 @@ fn system_allocator(facts: &Facts, binary: CrateId) -> Option<Report> {
 
 fn is_unobserved(facts: &Facts, binary: CrateId, words: &Words) -> Step {
     let unchecked = |wanted| words.any_of(&["unsafe", "extern"]).and(words.any_of(wanted));
+    let model = facts.model;
+    let mut linked = facts.inferred.items().filter(|item| model.are_linked(model[item.unit].krate, binary));
+    let foreign = linked.find(|&item| model[item].attributes.is_foreign_facing && model[item].function().is_some());
     let observations = [
         ("C's allocator may free, or have made, the block that changes hands", unchecked(HANDOVERS)),
         ("the program inspects or tunes C's heap", unchecked(HEAP_QUERIES)),
-        ("the program looks at an address or has a foreign function", facts.sighting(Sight::Address, binary, |_| true)),
+        ("the program has a foreign function", foreign.map(|item| model[item].name_span)),
+        ("the program looks at an address", facts.sighting(Sight::Address, binary, |_| true)),
     ];
     observations.into_iter().find_map(|(reason, span)| Some(Blocker::new(reason, span?))).map_or(Ok(()), Err)
 }

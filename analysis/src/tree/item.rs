@@ -42,7 +42,7 @@ pub(crate) struct Reference {
 #[derive(Clone, Debug)]
 pub(crate) struct Gate {
     pub span: Span,
-    pub predicate: String,
+    pub predicate: Name,
 }
 
 /// A module, or a block that holds items.

@@ -54,6 +54,8 @@ pub(crate) struct Types<'a> {
     by_trait: FxHashMap<ItemId, Vec<ItemId>>,
     /// The members of traits.
     trait_members: FxHashMap<Name, Vec<ItemId>>,
+    /// Whether some function named `to_string` returns another type than `String`.
+    pub has_odd_to_string: bool,
 }
 
 fn signature(model: &Model, id: ItemId) -> (Signature, Notes) {
@@ -101,9 +103,11 @@ impl<'a> Types<'a> {
     pub fn new(model: &'a Model) -> (Types<'a>, NotesPerItem) {
         let (signatures, notes) = PerItem::with_notes(model, |item| signature(model, item));
         let (inherent, impls, by_trait, trait_members) = Default::default();
-        let mut types = Types { model, signatures, inherent, impls, by_trait, trait_members };
+        let mut types = Types { model, signatures, inherent, impls, by_trait, trait_members, has_odd_to_string: false };
         for id in model.items() {
             let signature = &types.signatures[id];
+            types.has_odd_to_string |=
+                model[id].name == "to_string" && types.std_name(&signature.output) != Some("String");
             let subject = match signature.output.head {
                 Head::Param(_) => Head::Unknown,
                 head => head.kind(),

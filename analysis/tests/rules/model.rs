@@ -197,6 +197,9 @@ fn well_known_macros_and_lists_of_types_hide_nothing() {
         "impl foreign::Deserializer for Part { forward_to_deserialize_any! { bool part } }",
         "macro_rules! each { ($($t:ty)*) => { $(impl From<$t> for Owner { fn from(_: $t) -> Owner { todo!() } })* } }
          each!(u8 &str u16);",
+        "macro_rules! each { ($($n:expr)*) => { $(fn f(o: Owner, _: [u8; $n]) -> u32 { o.part.0 })* } } each!(1 2);",
+        "macro_rules! run { ($f:expr) => { fn f(o: Owner) -> u32 { $f; o.part.0 } } }
+         run!(|| -> Result<u8, u8> { Ok(1) });",
     ] {
         assert_fixed(&format!("{PIMPL}{call}"));
     }

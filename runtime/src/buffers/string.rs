@@ -131,8 +131,15 @@ impl String {
             // SAFETY: the byte is a whole character.
             unsafe { self.bytes_mut() }.push(letter as u8);
         } else {
-            self.push_str(letter.encode_utf8(&mut [0; 4]));
+            self.push_wide(letter);
         }
+    }
+
+    /// Apart, so that [`String::push`] is small enough to be inlined.
+    #[cold]
+    #[inline(never)]
+    fn push_wide(&mut self, letter: char) {
+        self.push_str(letter.encode_utf8(&mut [0; 4]));
     }
 
     /// Adds text at the end.

@@ -153,7 +153,7 @@ impl Lowerer<'_> {
                 "test" | "bench" => Some("test".to_owned()),
                 _ => None,
             };
-            self.out.unit.gates.extend(predicate.map(|predicate| Gate { span, predicate }));
+            self.out.unit.gates.extend(predicate.map(|predicate| Gate { span, predicate: predicate.into() }));
         }
     }
 }

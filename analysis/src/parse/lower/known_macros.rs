@@ -64,7 +64,8 @@ impl Lowerer<'_> {
             own.extend(condition.is_none().then_some("()"));
             let Tree::Group(group) = branch else { return None };
             let span = group.open.at?.span.to(group.close.at?.span);
-            self.out.unit.gates.push(Gate { span, predicate: format!("all({own},not(any({})))", earlier.join(",")) });
+            let predicate = format!("all({own},not(any({})))", earlier.join(",")).into();
+            self.out.unit.gates.push(Gate { span, predicate });
             earlier.push(own);
             branches.push(branch);
         }

@@ -141,6 +141,7 @@ pub(super) fn lower_file(file: Syntax, setting: Setting) -> Lowered {
     lowerer.items(file, None);
     lowerer.out.unit.items.trim();
     lowerer.out.unit.references.trim();
+    lowerer.out.unit.gates.trim();
     lowerer.out.unit.scopes.trim();
     lowerer.out.unit.scopes.iter_mut().for_each(|scope| scope.uses.trim());
     lowerer.out

@@ -186,19 +186,23 @@ impl<'a> Buffers<'a> {
     /// The expressions that may allocate for the values, unless they seldom do or another type would not save that.
     pub fn allocations(&self) -> Option<Vec<Span>> {
         let often: Vec<(Code, ExprId)> = self.creations().into_iter().chain(self.clones()).collect();
-        if often.is_empty() || self.field().is_none() && self.mostly_leaves() {
+        if often.is_empty() || self.field().is_none() && self.often_leaves() {
             return None;
         }
         Some(often.into_iter().chain(self.growths()).filter_map(|(code, expr)| code.site(expr)).collect())
     }
 
-    /// Whether half of the functions that handle the values often pass them on as std's type, which then frees them.
-    fn mostly_leaves(&self) -> bool {
+    /// Whether values often move on as std's type. A recycled one does so for nothing, and it counts only where half of
+    /// the functions that handle the values do that.
+    fn often_leaves(&self) -> bool {
         let leaving = self.repairs.iter().filter(|&&(code, expr, it)| it == Repair::Leave && code.may_run_often(expr));
         let leaving: FxHashSet<ItemId> = leaving.map(|(code, ..)| code.owner).collect();
-        let owners = self.pieces.iter().flat_map(|piece| &piece.uses).map(|&(owner, _)| owner);
-        let handling: FxHashSet<ItemId> =
-            owners.filter(|&it| !self.facts.model.is_test_code(it.unit, self.facts.model[it].span)).collect();
-        !leaving.is_empty() && 2 * leaving.len() >= handling.union(&leaving).count()
+        let handling = || {
+            let model = self.facts.model;
+            let owners = self.pieces.iter().flat_map(|piece| &piece.uses).map(|&(owner, _)| owner);
+            let shipped = owners.filter(|&it| !model.is_test_code(it.unit, model[it].span));
+            shipped.chain(leaving.iter().copied()).collect::<FxHashSet<ItemId>>().len()
+        };
+        !leaving.is_empty() && (self.ability != Ability::Recycled || 2 * leaving.len() >= handling())
     }
 }
