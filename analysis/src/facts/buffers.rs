@@ -5,6 +5,9 @@ use crate::infer::Answer;
 use crate::tree::{Expr, ExprId, Hole, Literal};
 use crate::types::{Head, Prim, Ty};
 
+/// The methods that copy text into another case.
+pub(crate) const RECASINGS: &[&str] = &["to_lowercase", "to_uppercase", "to_ascii_lowercase", "to_ascii_uppercase"];
+
 /// An expression that makes an empty collection.
 #[derive(Clone, Copy)]
 pub(crate) struct Empty {

@@ -112,8 +112,8 @@ impl CallGraph {
             for &(expr, callee) in &inferred.done[caller].calls {
                 add(caller, expr, &mut once(Some(callee)));
             }
-            let is_indirect = |expr: &ExprId| matches!(body[*expr], Expr::Call { callee, .. } if !matches!(body[callee], Expr::Path(_)));
-            body.subtree(body.root()).filter(is_indirect).for_each(|expr| add(caller, expr, &mut once(None)));
+            let indirect = body.subtree(body.root()).filter(|&expr| body.is_indirect_call(expr));
+            indirect.for_each(|expr| add(caller, expr, &mut once(None)));
         }
         for (caller, expr, callees) in &guesses.calls {
             add(*caller, *expr, &mut callees.iter().copied().map(Some));

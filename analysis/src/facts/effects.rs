@@ -76,8 +76,7 @@ impl Code<'_> {
     pub fn is_pure(&self, expr: ExprId) -> bool {
         let mut calls =
             self.facts.inferred.done[self.owner].calls.iter().filter(|(call, _)| self.body.contains(expr, *call));
-        let is_indirect = |inner: ExprId| matches!(self.body[inner], Expr::Call { callee, .. } if !matches!(self.body[callee], Expr::Path(_)));
-        self.body.subtree(expr).all(|inner| !self.has_own_effect(inner) && !is_indirect(inner))
+        self.body.subtree(expr).all(|inner| !self.has_own_effect(inner) && !self.body.is_indirect_call(inner))
             && calls.all(|&(_, callee)| self.facts.is_pure(callee))
     }
 

@@ -32,7 +32,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
 
-pub(crate) use self::buffers::Copied;
+pub(crate) use self::buffers::{Copied, RECASINGS};
 pub(crate) use self::calls::{CallGraph, Frequency};
 pub(crate) use self::code::{Code, Place};
 pub(crate) use self::demand::Demand;

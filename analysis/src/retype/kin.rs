@@ -67,12 +67,12 @@ pub(crate) trait Kin<'a> {
 
     /// Blocks the change if the program looks at the size, or else the bytes, of an owner.
     fn keep_unseen(&self, sight: Sight) -> Step {
-        let reason = match sight {
-            Sight::Size => "the size of its owner is observed",
-            _ => "the bytes of its owner are reinterpreted",
-        };
-        let sighting = self.facts().sighting(sight, self.krate(), |seen| self.is_in_place_in(seen));
-        sighting.map_or(Ok(()), |span| Err(Blocker::new(reason, span)))
+        refuse_look(sight, self.facts().sighting(sight, self.krate(), |seen| self.is_in_place_in(seen)))
+    }
+
+    /// The same, among the types that are known.
+    fn keep_known_owners_unseen(&self, sight: Sight) -> Step {
+        refuse_look(sight, self.facts().sighting_of_known(sight, self.krate(), |seen| self.is_in_place_in(seen)))
     }
 
     /// Only std's collections may outlive what their contents borrow, and the compiler cannot check users.
@@ -130,4 +130,12 @@ pub(crate) trait Kin<'a> {
         };
         by_field.or_else(by_variable).map(|(owner, span, name)| (owner, span, name.to_string()))
     }
+}
+
+fn refuse_look(sight: Sight, sighting: Option<Span>) -> Step {
+    let reason = match sight {
+        Sight::Size => "the size of its owner is observed",
+        _ => "the bytes of its owner are reinterpreted",
+    };
+    sighting.map_or(Ok(()), |span| Err(Blocker::new(reason, span)))
 }

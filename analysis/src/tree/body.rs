@@ -384,6 +384,11 @@ impl Body {
         tail.map_or(id, |tail| self.value_of(tail))
     }
 
+    /// Whether it is a call of a value, and not of a path.
+    pub fn is_indirect_call(&self, id: ExprId) -> bool {
+        matches!(self[id], Expr::Call { callee, .. } if !matches!(self[callee], Expr::Path(_)))
+    }
+
     pub fn method(&self, id: ExprId) -> Option<&MethodCall> {
         match &self[id] {
             Expr::Method(call) => Some(call),

@@ -3,20 +3,13 @@
 use super::Buffers;
 use super::rewrite::{macro_name, surround};
 use crate::edit::{Draft, Step};
-use crate::facts::Code;
+use crate::facts::{Code, RECASINGS};
 use crate::infer::Link;
 use crate::retype::{Kin, fits_frame};
 use crate::tree::{Expr, ExprId};
 use crate::types::{Head, Prim};
 
 pub(super) const COPYING_METHODS: &[&str] = &["to_string", "to_owned", "to_vec"];
-/// Methods of `str`, each with the function of the runtime's `String` that does the same.
-const RECASINGS: &[(&str, &str)] = &[
-    ("to_lowercase", "lowercase"),
-    ("to_uppercase", "uppercase"),
-    ("to_ascii_lowercase", "ascii_lowercase"),
-    ("to_ascii_uppercase", "ascii_uppercase"),
-];
 
 /// A function of the runtime's type that stands in for a method call.
 struct Maker {
@@ -37,7 +30,7 @@ fn maker(code: Code, expr: ExprId) -> Option<Maker> {
         usize::from(derefs) <= ty.references() && matches!(ty.peeled().head, Head::Adt(_) | Head::Prim(_));
     let (function, view) = match (owner, name, contents) {
         (_, _, Some(view)) if COPYING_METHODS.contains(&name) => ("from", view),
-        ("", _, Some(view)) => (RECASINGS.iter().find(|(method, _)| *method == name)?.1, view),
+        ("", _, Some(view)) => (RECASINGS.iter().find(|&&method| method == name)?.strip_prefix("to_")?, view),
         ("Cow", "into_owned", _) if derefs == 0 && ty.arg(0).head == Head::Prim(Prim::Str) => ("from", String::new()),
         ("ToString", _, _) if is_displayed => ("displayed", if ty.head == Head::Ref { "" } else { "&" }.to_owned()),
         _ => return None,

@@ -78,7 +78,8 @@ fn conversion(enters: bool) -> &'static str {
 impl Buffers<'_> {
     pub fn recycle(&self, name: &str) -> Step<Candidate> {
         self.keep_capacities()?;
-        self.keep_bytes()?;
+        // The bytes are those of std's type but for the capacity, which only code that knows their owner could pick out.
+        self.keep_known_owners_unseen(Sight::Bytes)?;
         self.keep_lifetimes()?;
         let mut draft = Draft::new(self.facts, format!("recycle the allocations of `{name}`"));
         draft.need_since(Library::Runtime, RustVersion::OF_COLLECTIONS);
@@ -94,12 +95,6 @@ impl Buffers<'_> {
     /// In full, because an import would change what the name means in the rest of the module.
     pub(super) fn recycled_type(&self) -> String {
         format!("alloctune::{}", self.pieces[0].name)
-    }
-
-    /// The bytes are those of std's type but for the capacity, which only code that knows their owner could pick out.
-    fn keep_bytes(&self) -> Step {
-        let sighting = self.facts.sighting_of_known(Sight::Bytes, self.krate(), |seen| self.is_in_place_in(seen));
-        sighting.map_or(Ok(()), |span| Err(Blocker::new("the bytes of its owner are reinterpreted", span)))
     }
 
     /// A capacity is std's own unless the elements are smaller than a word, or come from an iterator.

@@ -1,8 +1,7 @@
 //! Text that is copied, or put in another case, only to be compared.
 
-use super::recased::RECASINGS;
 use crate::edit::{Draft, Names};
-use crate::facts::{Code, Frequency};
+use crate::facts::{Code, Frequency, RECASINGS};
 use crate::rules::Report;
 use crate::tree::{BinaryOp, CmpOp, Expr, ExprId, Literal};
 use crate::types::{Head, Prim};

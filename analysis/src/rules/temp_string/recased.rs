@@ -2,13 +2,10 @@
 
 use super::viewed::view_of;
 use crate::edit::{Draft, Names};
-use crate::facts::{Code, Frequency};
+use crate::facts::{Code, Frequency, RECASINGS};
 use crate::rules::Report;
 use crate::tree::{Expr, ExprId};
 use crate::types::{Head, Prim, Sight, Ty};
-
-/// The methods that copy text into another case.
-pub(super) const RECASINGS: &[&str] = &["to_lowercase", "to_uppercase", "to_ascii_lowercase", "to_ascii_uppercase"];
 
 /// Whether the `String` is only shown, or used as the `str` that it derefs to.
 fn is_viewed(code: Code, used: ExprId) -> bool {
